@@ -21,11 +21,11 @@ from mlbyhand.course.saved_notebook import (
 from mlbyhand.errors import CourseError
 from mlbyhand.grading.intake.uploads import MEGABYTE, Upload
 from mlbyhand.grading.marked import Mark, MarkedWork, Store
+from mlbyhand.grading.sandbox.mark_script import mark_script
 from mlbyhand.grading.sandbox.nursery import open_nursery
 from mlbyhand.grading.sandbox.protocol import Script
 from mlbyhand.grading.sandbox.self_test import prove_guards
-from mlbyhand.grading.sandbox.submission_run import SubmissionRun, Ungradable
-from mlbyhand.marking.mark import mark
+from mlbyhand.grading.sandbox.submission_run import Ungradable
 from mlbyhand.marking.records import Key, Status
 from mlbyhand.marking.values import to_json
 
@@ -110,12 +110,12 @@ class Judge:
         if self._guards_unproven:
             prove_guards(self._nursery)
             self._guards_unproven = False
-        with SubmissionRun(self._nursery, script) as run:
-            verdicts = mark(keys, run.observe)
+        result = mark_script(self._nursery, script, keys)
+        verdicts = result.verdicts
         marks = [
             Mark(verdicts[k.name], k.points, _is_named(verdicts[k.name].mistake, k)) for k in keys
         ]
-        return MarkedWork(marks, sorted(run.cell_errors.items())[:50])
+        return MarkedWork(marks, result.cell_errors)
 
     def _keys_of(self, lesson: str) -> tuple[list[Key], str]:
         if lesson not in self._keys:

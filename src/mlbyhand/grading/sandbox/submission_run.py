@@ -24,6 +24,10 @@ class Ungradable(Exception):
     """The submission gets this message and no score."""
 
 
+class MachineTrouble(Exception):
+    """The machine, and not the submission, kept it from being marked. Never to be remembered."""
+
+
 class SubmissionRun:
     def __init__(self, nursery: Nursery, script: Script) -> None:
         self._nursery, self._script = nursery, script

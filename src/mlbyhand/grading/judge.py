@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,24 +14,21 @@ from mlbyhand.course.layout import COURSE, PACKAGE
 from mlbyhand.course.saved_notebook import (
     WRITTEN_PLACEHOLDER,
     SavedNotebook,
-    parse_notebook,
-    parse_script,
 )
 from mlbyhand.errors import CourseError
-from mlbyhand.grading.intake.uploads import MEGABYTE, Upload
-from mlbyhand.grading.marked import Mark, MarkedWork, Store
+from mlbyhand.grading.intake.uploads import Upload
+from mlbyhand.grading.marked import MarkedWork, Store
+from mlbyhand.grading.results import marked_work
 from mlbyhand.grading.sandbox.mark_script import mark_script
 from mlbyhand.grading.sandbox.nursery import open_nursery
 from mlbyhand.grading.sandbox.protocol import Script
 from mlbyhand.grading.sandbox.self_test import prove_guards
 from mlbyhand.grading.sandbox.submission_run import Ungradable
+from mlbyhand.grading.submission import lessons_of, read_submission, script_of
 from mlbyhand.marking.records import Key, Status
 from mlbyhand.marking.values import to_json
 
-MAX_CELLS = 2_000
-MAX_CODE_BYTES = 2 * MEGABYTE
 _MAX_WRITTEN = 5_000
-_DEFINED = re.compile(r"^[ \t]*(?:(?:def|class) +(\w+)|(\w+) *=)|\\ndef (\w+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -71,8 +67,8 @@ class Judge:
     def examine(self, upload: Upload) -> list[Finding]:
         """One finding, unless the file holds several lessons."""
         try:
-            notebook = _read(upload)
-            lessons = self._lessons_of(notebook)
+            notebook = read_submission(upload)
+            lessons = lessons_of(notebook, self._index)
         except CourseError as error:
             path = "/".join([*upload.parts, upload.name])
             named = [lesson for lesson in self._index if lesson in path]
@@ -84,7 +80,7 @@ class Judge:
             return Finding(lesson, "that lesson was not asked for")
 
         keys, fingerprint = self._keys_of(lesson)
-        script = Script(notebook.code, notebook.dormant)
+        script = script_of(notebook)
         digest = _digest(fingerprint, to_json(script))
         stored = self._settings.store.get(digest)
         try:
@@ -110,12 +106,7 @@ class Judge:
         if self._guards_unproven:
             prove_guards(self._nursery)
             self._guards_unproven = False
-        result = mark_script(self._nursery, script, keys)
-        verdicts = result.verdicts
-        marks = [
-            Mark(verdicts[k.name], k.points, _is_named(verdicts[k.name].mistake, k)) for k in keys
-        ]
-        return MarkedWork(marks, result.cell_errors)
+        return marked_work(keys, mark_script(self._nursery, script, keys))
 
     def _keys_of(self, lesson: str) -> tuple[list[Key], str]:
         if lesson not in self._keys:
@@ -123,41 +114,6 @@ class Judge:
             confined = self._settings.private is not None
             self._keys[lesson] = keys, _digest(to_json([keys, confined]), _engine_version())
         return self._keys[lesson]
-
-    def _lessons_of(self, notebook: SavedNotebook) -> list[str]:
-        found = _DEFINED.findall("\n".join(notebook.code + notebook.dormant))
-        defined = {"".join(groups) for groups in found}
-        counts = {name: len(defined.intersection(e.exercises)) for name, e in self._index.items()}
-        best = max(counts, key=lambda lesson: (counts[lesson], lesson == notebook.lesson))
-        if not counts[best] and best != notebook.lesson:
-            raise CourseError("it has no exercise of any lesson")
-        return [n for n, e in self._index.items() if n == best or counts[n] > len(e.exercises) / 2]
-
-
-def _read(upload: Upload) -> SavedNotebook:
-    if upload.problem:
-        raise CourseError(upload.problem)
-    data = upload.read()
-    if upload.name.lower().endswith(".py") and not data.lstrip().startswith(b"{"):
-        _refuse_if_long(len(data))
-        notebook = parse_script(data)
-    elif ".ipynb" in upload.name.lower() or b'"cell' in data[:300]:
-        notebook = parse_notebook(data)
-    else:
-        raise CourseError("it is not a notebook, a Python file or a zip")
-    if len(notebook.code) > MAX_CELLS:
-        raise CourseError(f"it has over {MAX_CELLS:,} code cells")
-    _refuse_if_long(sum(map(len, notebook.code + notebook.dormant)))
-    return notebook
-
-
-def _refuse_if_long(size: int) -> None:
-    if size > MAX_CODE_BYTES:
-        raise CourseError(f"it has over {MAX_CODE_BYTES // MEGABYTE} MB of code")
-
-
-def _is_named(mistake: str, key: Key) -> bool:
-    return mistake.startswith("chose_") or any(known.name == mistake for known in key.mistakes)
 
 
 def _digest(*texts: str) -> str:

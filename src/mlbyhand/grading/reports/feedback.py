@@ -9,7 +9,7 @@ from mlbyhand.grading.files import write_whole
 from mlbyhand.grading.gradebook import Row
 from mlbyhand.grading.marked import MarkedWork
 from mlbyhand.grading.reports.pages import PAGES
-from mlbyhand.marking.render import verdict_text
+from mlbyhand.grading.results import results_document
 
 
 def folder_name(student: str) -> str:
@@ -28,17 +28,9 @@ def paths_of(out: Path, row: Row) -> tuple[Path, Path]:
 
 
 def write_feedback(out: Path, row: Row, work: MarkedWork) -> None:
-    tests = [
-        {
-            "name": mark.verdict.name,
-            "score": mark.score,
-            "max_score": mark.points,
-            "output": verdict_text(mark.verdict),
-            "extra_data": {"mistake": mark.verdict.mistake} if mark.verdict.mistake else {},
-        }
-        for mark in work.marks
-    ]
     reasons = "\n".join(f"{change.points:+g}: {change.reason}" for change in row.adjustments)
     results, page = paths_of(out, row)
-    write_whole(results, [json.dumps({"score": row.score, "output": reasons, "tests": tests})])
+    write_whole(
+        results, [json.dumps(results_document(work) | {"score": row.score, "output": reasons})]
+    )
     write_whole(page, [PAGES.get_template("feedback.html").render(row=row, work=work)])

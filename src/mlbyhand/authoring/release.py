@@ -20,7 +20,7 @@ from mlbyhand.marking.otter_file import otter_file_text
 from mlbyhand.marking.records import Key
 
 _KERNEL_NEEDS = re.compile(
-    r"^(?:anywidget|autograd|gymnasium|ipywidgets|matplotlib|numpy|pillow|tokenizers)==.*",
+    r"^(?:anywidget|autograd|gymnasium|ipywidgets|matplotlib|numpy|pillow|scikit-learn|scipy|tokenizers)==.*",
     re.MULTILINE,
 )
 

@@ -1,28 +1,28 @@
-"""Alter every reference solution mechanically, and list the alterations that still pass.
+"""Alter the banks' answers mechanically, and list the alterations that the cases miss.
 
-    python -m scripts.mutate [LESSON...]
+    python -m scripts.mutate [--again] [--every-rule] [LESSON | LESSON:EXERCISE]...
 
-A survivor is either another right answer, or a sign that the bank needs another case.
+An alteration that passes the public cases and fails a hidden one calls for a public case. One that
+passes everything is either another right answer, or a sign that the bank needs another case.
 """
 
+import argparse
 import ast
+import difflib
+import json
 import resource
-import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
-from mlbyhand.marking import alterations
-from tests.support.lessons import LESSONS, SECRETS, answers, bank, keys, verdict
+from mlbyhand.authoring.bank import Exercise
+from mlbyhand.course.layout import COURSE
+from tests.support.altered_answers import REFERENCE, Altered, Trials, altered, written_answers
+from tests.support.lessons import LESSONS, bank
 
-RULES = (
-    alterations.signs,
-    alterations.operators,
-    alterations.comparisons,
-    alterations.numbers,
-    alterations.functions,
-    alterations.bounds,
-    alterations.totals,
-)
+# The other rules mostly add something harmless to right code, such as `abs` around a count.
+TELLING_RULES = ("signs", "operators", "comparisons", "numbers", "functions", "bounds", "totals")
+SURVIVORS = COURSE.root / ".mutate"
+MEMORY = 2 << 30
 
 
 def solution_lines(source: str) -> set[int]:
@@ -33,32 +33,79 @@ def solution_lines(source: str) -> set[int]:
     return numbers
 
 
-def mutants(source: str) -> Iterator[tuple[str, str]]:
-    """Each mutant's source, and its altered line."""
-    tree, wanted = ast.parse(source), solution_lines(source)
-    original = ast.unparse(tree).splitlines()
-    for rule in RULES:
-        for number in alterations.altering(tree, rule):
-            if number in wanted:
-                mutant = ast.unparse(tree)
-                lines = zip(original, mutant.splitlines(), strict=True)
-                was, now = next(pair for pair in lines if pair[0] != pair[1])
-                yield mutant, f"    {was.strip()}\n    {now.strip()}"
+def change(original: str, alteration: Altered) -> str:
+    """The lines that the alteration brings in, or else those that it takes out."""
+    was, now = ast.unparse(ast.parse(original)).splitlines(), alteration.source.splitlines()
+    lines = list(difflib.unified_diff(was, now, n=0))[2:]
+    added = [line[1:].strip() for line in lines if line[0] == "+" and line[1:].strip() != "pass"]
+    removed = [line[1:].strip() for line in lines if line[0] == "-"]
+    if alteration.rule == "indents":
+        return "moved: " + "; ".join(added)
+    return "; ".join(added) or "without: " + "; ".join(removed)
 
 
-def main(lessons: list[str]) -> None:
-    resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))  # a mutant may grow without end
-    total = survivors = 0
-    for lesson in lessons:
-        for exercise in bank(lesson).exercises:
-            key = keys(lesson, SECRETS[0])[exercise.name]
-            for mutant, change in mutants(bank(lesson).reference.definition(exercise.name)):
-                total += 1
-                if verdict(replace(key, seconds=0.5), answers(lesson, mutant)).passed:
-                    survivors += 1
-                    print(f"{lesson} {exercise.name}\n{change}")
-    print(f"{survivors} of {total} mutants pass.")
+def every_alteration(sources: dict[str, str]) -> Iterator[Altered]:
+    seen = {ast.unparse(ast.parse(source)) for source in sources.values()}
+    for answer, source in sources.items():
+        for alteration in altered(answer, source):
+            if alteration.source not in seen:
+                seen.add(alteration.source)
+                yield alteration
+
+
+def examine(lesson: str, exercise: Exercise, options: argparse.Namespace) -> Counter[str]:
+    sources, trials = written_answers(lesson, exercise), Trials(lesson, exercise.name)
+    saved = SURVIVORS / f"{lesson}-{exercise.name}.json"
+    if options.again and saved.exists():
+        candidates = (Altered(*a) for a in json.loads(saved.read_text()) if a[0] in sources)
+    else:
+        candidates = every_alteration(sources)
+    own_lines = solution_lines(sources[REFERENCE])
+    totals, survivors, listed = Counter[str](), [], defaultdict(list)
+    for each in candidates:
+        of_reference = each.answer == REFERENCE and each.line in own_lines
+        counted = of_reference and (options.every_rule or each.rule in TELLING_RULES)
+        totals.update(tried=1, of_reference=counted)
+        if not trials.passes_public(each.source):
+            continue
+        caught_by = trials.hidden_failure(each.source)
+        totals.update(only_hidden=bool(caught_by), pass_all=counted and not caught_by)
+        if caught_by or of_reference:
+            survivors.append(each)
+        if caught_by or counted:
+            heading = f"only hidden: {caught_by}" if caught_by else "passes everything"
+            listed[heading].append(f"{each.answer}: {change(sources[each.answer], each)}")
+    SURVIVORS.mkdir(exist_ok=True)
+    saved.write_text(json.dumps(survivors))
+    if listed:
+        print(lesson, exercise.name)
+    for heading, changes in sorted(listed.items()):
+        print(f"  {heading} [{len(changes)}]", *changes[: options.show], sep="\n    ", flush=True)
+    return totals
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("chosen", nargs="*", default=LESSONS, metavar="LESSON[:EXERCISE]")
+    parser.add_argument("--again", action="store_true", help="try only the last run's survivors")
+    parser.add_argument(
+        "--every-rule", action="store_true", help="list all altered references that pass everything"
+    )
+    parser.add_argument("--show", type=int, default=12, help="how many to list under a heading")
+    options = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))  # altered code may grow without end
+    totals = Counter[str]()
+    for chosen in options.chosen:
+        start, _, name = chosen.partition(":")
+        lessons = [lesson for lesson in LESSONS if lesson.startswith(start)]
+        found = [(n, e) for n in lessons for e in bank(n).exercises if name in ("", e.name)]
+        if not found:
+            parser.error(f"there is no exercise in {chosen}")
+        for lesson, exercise in found:
+            totals.update(examine(lesson, exercise, options))
+    print(f"{totals['only_hidden']} of {totals['tried']} altered answers fail only hidden cases.")
+    print(f"{totals['pass_all']} of {totals['of_reference']} altered references pass everything.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or LESSONS)
+    main()

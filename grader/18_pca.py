@@ -384,6 +384,12 @@ pca.public(
     X=[[3.0, 1.0], [-1.0, 1.0], [1.0, 3.0], [1.0, -1.0]],
     k=2,
 )
+pca.public(
+    "A triangle with equal sides. Every direction in its plane ties, and the two that you return "
+    "must be perpendicular.",
+    X=np.eye(3),
+    k=2,
+)
 
 
 @pca.hidden
@@ -403,7 +409,7 @@ def wide_data(rng):
 @pca.hidden
 def tied_variances(rng):
     """two directions with the same variance."""
-    # Whole numbers along the axes keep the tie exact, so `np.linalg.eig` stays real and orthonormal.
+    # Whole numbers along the axes keep the tie exact.
     arms = np.diag(rng.permutation([rng.integers(5, 9), 3.0, 3.0, 1.0]))
     return dict(X=np.vstack([arms, -arms]) + rng.integers(-5, 6, size=4), k=int(rng.integers(2, 4)))
 
@@ -412,6 +418,10 @@ def tied_variances(rng):
 NOT_THE_COLUMNS = (
     "Your variances are right, but your rows are not their eigenvectors. numpy returns eigenvectors "
     "as columns: reorder and cut along that axis only, and then make them rows."
+)
+SORTED_THE_ROWS = (
+    "Your variances are right, but your components are not their eigenvectors. That is what comes "
+    "of sorting the rows of the matrix of eigenvectors: each eigenvector is a column."
 )
 pca.mistake(
     "smallest_first",
@@ -506,19 +516,36 @@ pca.mistake(
     "You return the variances first, as `eigh` does. The order here is `(components, variances)`.",
     ("directions[:, widest].T, spreads[widest]", "spreads[widest], directions[:, widest].T"),
 )
+pca.mistake(
+    "sorted_the_rows",
+    SORTED_THE_ROWS,
+    ("directions[:, widest].T", "directions[np.argsort(spreads)[::-1]][:, :k].T"),
+)
+pca.mistake(
+    "sorted_the_rows_from_eig",
+    SORTED_THE_ROWS,
+    ("eigh", "eig"),
+    ("directions[:, widest].T", "directions[np.argsort(spreads)[::-1]][:, :k].T"),
+)
+pca.mistake(
+    "ties_not_perpendicular",
+    "Where two variances tie, your components are not perpendicular. `np.linalg.eig` does not "
+    "promise that they will be. `np.linalg.eigh`, which is made for symmetric matrices, does.",
+    ("eigh", "eig"),
+)
 pca.reworded("opposite_signs", ("return directions", "return -directions"))
 
 
 @pca.variant
-def by_general_eigenvectors(X, k):
+def by_general_eigenvectors_made_perpendicular(X, k):
     values, vectors = np.linalg.eig(np.cov(X, rowvar=False, bias=True))
     order = np.argsort(-values)[:k]
-    return vectors.T[order], values[order]
+    return np.linalg.qr(vectors[:, order])[0].T, values[order]
 
 
 @pca.variant
 def with_a_complex_type(X, k):
-    values, vectors = np.linalg.eig(covariance(X))
+    values, vectors = np.linalg.eigh(covariance(X))
     order = np.argsort(-values)[:k]
     return vectors.T[order].astype(complex), values[order].astype(complex)
 

@@ -1037,7 +1037,8 @@ for name, message, edit in [
     adaboost.mistake(f"{name}_over_z", f"{message} The weights also stop adding up to 1.", edit)
 adaboost.mistake(
     "weights_start_at_one",
-    "Your weights start at 1 each. They should add up to 1.",
+    "Your says or weights are NaN or infinite, as happens when a weighted error is not strictly "
+    "between 0 and 1. Do your first weights add up to 1?",
     ("1 / len(y)", "1.0"),
 )
 adaboost.mistake(

@@ -203,7 +203,7 @@ enumerate_posterior.public("Evidence of a no.", **CHAIN, query="flu", evidence={
 enumerate_posterior.public(
     "Very rare evidence.",
     parents=PAIR["parents"],
-    tables={"flu": table(0.4), "cough": table([1e-13, 3e-13])},
+    tables={"flu": table(0.4), "cough": table([1e-40, 3e-40])},
     query="flu",
     evidence={"cough": 1},
 )
@@ -1138,7 +1138,7 @@ likelihood_weighting.public(
 likelihood_weighting.public(
     "Evidence too rare for rejection.",
     parents=PAIR["parents"],
-    tables=PAIR["tables"] | {"flu": table(1e-12)},
+    tables=PAIR["tables"] | {"flu": table(1e-40)},
     query="cough",
     evidence={"flu": 1},
 )

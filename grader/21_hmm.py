@@ -97,6 +97,18 @@ def add_sentences(exercise, uses_pi=True):
         return inputs(long_and_rare(rng))
 
 
+def with_padding_noticed(logs, *inputs):
+    """The logs themselves, unless they show that a small number, of any size, was added first."""
+    B, obs = next(pair for pair in zip(inputs, inputs[1:]) if pair[1].dtype.kind == "i")
+    finite = np.asarray(logs, float)[np.isfinite(logs)]
+    # In the short cases, nothing that is possible has a log below -10.
+    if len(obs) <= 4 and B.min() == 0 or len(obs) <= 2:
+        return "a finite log for something impossible" if np.any(finite < -10) else logs
+    if B[:, obs].max() < 1e-39 and finite.size == np.size(logs) and finite.min() > -80 * len(obs):
+        return "logs far too high for words so rare"
+    return logs
+
+
 TRANSPOSED = (
     "Your transitions run the wrong way. `A[i, j]` leads from i to j: the row is the earlier state."
 )
@@ -105,9 +117,14 @@ PADDED_ZEROS = (
     "You add a small number before taking logs, so the impossible becomes merely unlikely. Let the "
     "log of 0 be -inf."
 )
+PADDED_RARE_WORDS = (
+    "You add a small number before taking logs. It swamps the probabilities of rare words, and "
+    "makes the impossible possible. Let the log of 0 be -inf."
+)
 HOMEMADE_SUM = (
-    "Your log-sum-exp subtracts the largest term. When every term is -inf, that gives "
-    "-inf - (-inf), which is NaN. Treat that case apart, or use `np.logaddexp.reduce`."
+    "Your code goes wrong where every term of a sum is -inf. A log-sum-exp that subtracts the "
+    "largest term then meets -inf - (-inf), which is NaN. Treat that case apart, or use "
+    "`np.logaddexp.reduce`."
 )
 NOT_LOGS = "Those are the probabilities themselves. Compute and return their logs."
 SUMMED_THE_LOGS = (
@@ -128,6 +145,7 @@ path_log_probability = Exercise(
         "A transition pairs the state at t - 1 (the row) with the state at t (the column).",
     ],
 )
+path_log_probability.summary(with_padding_noticed)
 path_log_probability.public("`light fires` as ADJ NOUN.", **TOY, obs=[0, 1], states=[0, 1])
 path_log_probability.public("One word.", **NO_ZEROS, obs=[2], states=[1])
 path_log_probability.public("Repeated states.", **NO_ZEROS, obs=[2, 0, 0, 1], states=[0, 0, 1, 1])
@@ -199,6 +217,12 @@ path_log_probability.mistake(
 )
 path_log_probability.mistake(
     "padded_zeros", PADDED_ZEROS, ("states[1:]])", "states[1:]] + 1e-300)")
+)
+path_log_probability.mistake(
+    "padded_rare_words",
+    PADDED_RARE_WORDS,
+    ("states[1:]])", "states[1:]] + 1e-12)"),
+    ("B[states, obs]", "B[states, obs] + 1e-12"),
 )
 
 
@@ -419,6 +443,7 @@ hmm_forward = Exercise(
         "this position's word.",
     ],
 )
+hmm_forward.summary(with_padding_noticed)
 add_sentences(hmm_forward)
 hmm_forward.public(
     "No path can reach state 0.",
@@ -476,7 +501,7 @@ hmm_forward.mistake(
     "underflow", LEFT_LOG_SPACE, ("return log_alpha", "return quiet_log(np.exp(log_alpha))")
 )
 hmm_forward.mistake(
-    "padded_zeros", PADDED_ZEROS, ("obs].T)", "obs].T + 1e-300)"), ("(A)", "(A + 1e-300)")
+    "padded_zeros", PADDED_ZEROS, ("obs].T)", "obs].T + 1e-300)"), ("log(A)", "log(A + 1e-300)")
 )
 hmm_forward.mistake(
     "infinity_minus_infinity",
@@ -485,6 +510,12 @@ hmm_forward.mistake(
         "np.logaddexp.reduce(arriving, axis=0)",
         "arriving.max(0) + np.log(np.exp(arriving - arriving.max(0)).sum(0))",
     ),
+)
+hmm_forward.mistake(
+    "padded_rare_words",
+    PADDED_RARE_WORDS,
+    ("obs].T)", "obs].T + 1e-12)"),
+    ("log(A)", "log(A + 1e-12)"),
 )
 
 
@@ -524,6 +555,7 @@ hmm_backward = Exercise(
         "The last row is the log of 1. Fill the rows from there back to row 0, summing over j.",
     ],
 )
+hmm_backward.summary(with_padding_noticed)
 add_sentences(hmm_backward, uses_pi=False)
 hmm_backward.public(
     "Only state 2 emits the last word, and only state 1 leads there.",
@@ -601,6 +633,18 @@ hmm_backward.mistake(
         "np.logaddexp.reduce(leaving, axis=1)",
         "leaving.max(1) + np.log(np.exp(leaving.T - leaving.max(1)).sum(0))",
     ),
+)
+hmm_backward.mistake(
+    "padded_rare_words",
+    PADDED_RARE_WORDS,
+    ("obs].T)", "obs].T + 1e-12)"),
+    ("log(A)", "log(A + 1e-12)"),
+)
+hmm_backward.mistake(
+    "padded_zeros",
+    PADDED_ZEROS,
+    ("obs].T)", "obs].T + 1e-300)"),
+    ("log(A)", "log(A + 1e-300)"),
 )
 
 
@@ -734,6 +778,13 @@ viterbi.public(
     obs=[0, 0],
 )
 viterbi.public(
+    "State 1 suits the second word, but every way into it is far worse than the best into state 0.",
+    pi=[0.9, 0.1],
+    A=[[0.9, 0.1], [0.5, 0.5]],
+    B=[[0.6, 0.4], [0.4, 0.6]],
+    obs=[0, 1],
+)
+viterbi.public(
     "Two paths tie, and either is right. A mixture of them is not.",
     pi=[0.5, 0.5],
     A=[[0.1, 0.9], [0.9, 0.1]],
@@ -817,8 +868,7 @@ viterbi.mistake(
 )
 viterbi.mistake(
     "padded_emissions",
-    "You add a small number before taking logs. It swamps the probabilities of rare words, and "
-    "makes the impossible possible. Let the log of 0 be -inf.",
+    PADDED_RARE_WORDS,
     ("quiet_log(A), quiet_log(B[:, obs].T)", "np.log(A + 1e-12), np.log(B[:, obs].T + 1e-12)"),
 )
 viterbi.mistake(
@@ -861,6 +911,39 @@ def greedy(pi, A, B, obs):
 )
 def best_marginals(pi, A, B, obs):
     return np.argmax(state_marginals(pi, A, B, obs), axis=1)
+
+
+BEST_CARRIED_OVER = (
+    "The best way into one state is carried over to the next state, which may have no way in that "
+    "is as good. Start the search afresh for each state."
+)
+
+
+@viterbi.wrong(BEST_CARRIED_OVER)
+def best_carried_over(pi, A, B, obs):
+    scores, paths = np.log(pi * B[:, obs[0]]), [[j] for j in range(len(pi))]
+    for word in obs[1:]:
+        record, holder, chosen = -np.inf, 0, []
+        for j in range(len(pi)):
+            for i, way_in in enumerate(scores + np.log(A[:, j])):
+                if way_in > record:
+                    record, holder = way_in, i
+            chosen.append((record + np.log(B[j, word]), [*paths[holder], j]))
+        scores, paths = zip(*chosen)
+    return paths[np.argmax(scores)]
+
+
+@viterbi.wrong(BEST_CARRIED_OVER)
+def best_carried_over_with_last_tie(pi, A, B, obs):
+    scores, paths = np.log(pi * B[:, obs[0]]), [[j] for j in range(len(pi))]
+    for word in obs[1:]:
+        best, chosen = (-np.inf, 0), []
+        for j in range(len(pi)):
+            for i, way_in in enumerate(scores + np.log(A[:, j])):
+                best = (way_in, i) if way_in >= best[0] else best
+            chosen.append((best[0] + np.log(B[j, word]), [*paths[best[1]], j]))
+        scores, paths = zip(*chosen)
+    return paths[np.argmax(scores)]
 
 
 @viterbi.variant

@@ -70,7 +70,8 @@ epsilon_greedy.mistake(
 )
 epsilon_greedy.mistake(
     "best_of_the_whole_table",
-    "You look for the largest value in the whole table. Each state has its own greedy actions.",
+    "Some rows come out as NaN, as when no action in them counts as greedy. Each state has its own "
+    "greedy actions: compare a row with its own largest value, not the whole table's.",
     ("Q.max(axis=1, keepdims=True)", "Q.max()"),
 )
 epsilon_greedy.mistake(

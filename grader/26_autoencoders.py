@@ -732,6 +732,13 @@ def classifying(fine_tuning_loss, encoder, head, X, y, activation):
     return differentiably(fine_tuning_loss, (encoder, head), X, y, f)
 
 
+@fine_tuning_loss.summary
+def with_a_cap_noticed(loss, encoder, head, X, y, activation):
+    """No float has a log below -745, so a guarded probability gives less, whatever the guard."""
+    is_capped = np.max(head[-1][0]) >= 1000 and np.ndim(loss) == 0 and 0 < loss < 745 / len(y)
+    return "far too small a loss for so wrong an answer" if is_capped else loss
+
+
 fine_tuning_loss.public(
     "The example from the text.",
     encoder=TEXT_ENCODER,

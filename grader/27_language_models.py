@@ -212,9 +212,22 @@ perplexity.public("Always one in ten.", chances=(np.full(3, 0.1),))
 perplexity.public(
     "Sentences of different lengths.", chances=(np.array([0.5, 0.5, 0.5]), np.array([1 / 32]))
 )
-perplexity.public("A product too small for a float.", chances=(np.full(90, 1e-4), np.full(5, 0.1)))
-perplexity.public("One token is almost ruled out.", chances=(np.array([1.0, 1e-20, 1.0, 1.0]),))
+perplexity.public(
+    "A product too small for a float.", chances=(np.full(240, 0.05), np.full(20, 0.1))
+)
+perplexity.public("Both tokens are almost ruled out.", chances=(np.array([1e-40, 1e-42]),))
 perplexity.public("One token is ruled out.", chances=(np.array([0.5, 0.0, 0.5]),))
+
+
+@perplexity.summary
+def with_padding_noticed(K, chances):
+    """K itself, unless it shows that tiny probabilities were raised, by whatever amount."""
+    every_chance = np.concatenate(chances)
+    if np.ndim(K) == 0 and every_chance.min() == 0 and np.isfinite(K):
+        return "a finite number"
+    if np.ndim(K) == 0 and every_chance.max() < 1e-39 and 100 < K < 1e39:
+        return "far too low a perplexity for tokens so unlikely"
+    return K
 
 
 @perplexity.hidden
@@ -270,8 +283,8 @@ perplexity.mistake(
 )
 perplexity.mistake(
     "skipped_zeros",
-    "You leave out tokens of probability 0, which rewards the model for its worst guesses. One such "
-    "token makes the perplexity infinite.",
+    "A token of probability 0 makes the perplexity infinite, but yours is finite. To leave such a "
+    "token out, or to raise its probability, rewards the model for its worst guesses.",
     ("return np.inf", "every_chance = every_chance[every_chance > 0]"),
 )
 perplexity.mistake(
@@ -659,8 +672,11 @@ apply_temperature.public(
 @apply_temperature.summary
 def with_zeros_checked(q, p, temperature):
     """The result itself, provided that the zeros of p are still zeros."""
-    revived = np.shape(q) == p.shape and np.any(np.asarray(q)[p == 0] > 0)
-    return "a token of probability 0 now has more" if revived else q
+    if np.shape(q) != p.shape or not np.any(np.asarray(q)[p == 0] > 0):
+        return q
+    if np.max(np.asarray(q)[p == 0]) > np.max(np.asarray(q)[p > 0]):
+        return "a token of probability 0 is now the favourite"
+    return "a token of probability 0 now has more"
 
 
 @apply_temperature.hidden
@@ -704,8 +720,8 @@ apply_temperature.mistake(
 )
 apply_temperature.mistake(
     "zeros_revived",
-    "A token of probability 0 comes back to life. Any small number that you add to it is blown up by "
-    "a high temperature, so leave it at 0.",
+    "A token of probability 0 comes back to life. A high temperature blows up any stand-in for its "
+    "0, or for its logarithm of -inf, so leave it exactly as it is.",
     ("(p / np.max(p))", "(p / np.max(p) + 1e-12)"),
 )
 apply_temperature.mistake(
@@ -725,6 +741,15 @@ apply_temperature.mistake(
     "When it is very cold you give the favourite everything. A close second still keeps a share, "
     "so use the formula at every temperature.",
     ("(p / np.max(p))", "(p / np.max(p) if temperature > 0.01 else p == np.max(p))"),
+)
+apply_temperature.mistake(
+    "zeros_made_favourite",
+    "A token of probability 0 becomes the favourite. It must stay at 0. If you work with "
+    "logarithms, its own must stay -inf: a logarithm of 0 stands for certainty.",
+    (
+        "(p / np.max(p)) ** (1 / temperature)",
+        "(np.where(p > 0, p, 1) / np.max(p)) ** (1 / temperature)",
+    ),
 )
 
 

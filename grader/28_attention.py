@@ -44,8 +44,8 @@ softmax.mistake(
 )
 softmax.mistake(
     "one_shift_for_all",
-    "You subtract the largest score in the whole array. A row far below it underflows to 0 / 0. "
-    "Each row needs its own maximum.",
+    "A row far from the others comes out as NaN. One shift for the whole array leaves its "
+    "exponentials out of range: each row needs its own maximum.",
     ("np.max(z, axis=axis, keepdims=True)", "np.max(z)"),
 )
 softmax.mistake(
@@ -346,8 +346,9 @@ attention.mistake(
 )
 attention.mistake(
     "zero_times_infinity",
-    "Zero times infinity is NaN, so multiplying the mask by `-np.inf` spoils the allowed scores too. "
-    "Choose between two values with `np.where`.",
+    "Whenever there is a mask, your result holds NaN or infinity. Only the hidden scores should "
+    "become `-np.inf`, before the softmax. Zero times infinity is NaN, so choose them with "
+    "`np.where`, not by multiplying.",
     ("np.where(mask, scores, -np.inf)", "scores + ~mask * -np.inf"),
 )
 attention.mistake(
@@ -814,6 +815,13 @@ positional_encoding.mistake(
     "length_for_width",
     "Your exponent divides by T. It should divide by d_model.",
     ("2) / d_model", "2) / T"),
+)
+positional_encoding.mistake(
+    "doubled_column_numbers",
+    "You double the column's number in the exponent. The formula's 2i is already the number of the "
+    "sine's column, and the cosine beside it uses the same one.",
+    ("-np.arange(0", "-2 * np.arange(0"),
+    ("np.cos(angles)", "np.cos(angles * 10000.0 ** (-2 / d_model))"),
 )
 
 

@@ -1033,6 +1033,13 @@ def losing(next_token_loss, model, passages):
     return next_token_loss(model, passages)
 
 
+@next_token_loss.summary
+def with_a_cap_noticed(loss, model, passages):
+    """No float has a log below -745, so a guarded probability gives less, whatever the guard."""
+    is_capped = np.max(model["gain"]) >= 1000 and np.ndim(loss) == 0 and 0 < loss < 745
+    return "far too small a loss for so wrong a prediction" if is_capped else loss
+
+
 next_token_loss.public(
     "One prediction, by a model with no blocks.", model=NO_BLOCKS, passages=[[2, 0]]
 )

@@ -187,6 +187,14 @@ def traced_preference_loss(preference_loss, r_chosen, r_rejected):
     return differentiably(preference_loss, r_chosen, r_rejected)
 
 
+@preference_loss.summary
+def with_a_cap_noticed(loss, r_chosen, r_rejected):
+    """The loss itself, unless a guard of any size has cut down that of a hugely wrong pair."""
+    worst = np.max(r_rejected - r_chosen)
+    is_capped = worst >= 1000 and np.ndim(loss) == 0 and 0 < loss < 0.9 * worst / len(r_chosen)
+    return "far too small a loss for so wrong a pair" if is_capped else loss
+
+
 preference_loss.public("One pair, in the right order.", r_chosen=[3.0], r_rejected=[1.0])
 preference_loss.public(
     "The three pairs from the text.", r_chosen=[3.0, 1.0, 1.0], r_rejected=[1.0, 1.0, 3.0]
@@ -233,8 +241,9 @@ preference_loss.mistake(
 )
 preference_loss.mistake(
     "capped",
-    "A badly ordered pair's loss is capped, as happens when a tiny number is added inside the "
-    "logarithm. Such a pair then gives no gradient. Use `np.logaddexp`, which needs no such guard.",
+    "A badly ordered pair's loss is capped, as happens when the gap is clipped or a tiny number is "
+    "added inside the logarithm. Such a pair then gives no gradient. Use `np.logaddexp`, which "
+    "needs no such guard.",
     ("np.logaddexp(0, -reward_gaps)", "-np.log(1 / (1 + np.exp(-reward_gaps)) + 1e-12)"),
 )
 preference_loss.mistake(
@@ -262,12 +271,6 @@ preference_loss.mistake(
     "You push each chosen reward above 0 and each rejected one below it. The person said only which "
     "of the two is better, so use their difference.",
     ("np.logaddexp(0, -reward_gaps)", "np.logaddexp(0, -r_chosen) + np.logaddexp(0, r_rejected)"),
-)
-preference_loss.mistake(
-    "gap_clipped",
-    "You clip the gaps, which caps the loss of a badly ordered pair and takes away its gradient. "
-    "`np.logaddexp` needs no such guard.",
-    ("r_chosen - r_rejected", "np.clip(r_chosen - r_rejected, -500, 500)"),
 )
 
 
@@ -526,8 +529,8 @@ kl_optimal_policy.mistake(
 )
 kl_optimal_policy.mistake(
     "shifted_by_the_mean",
-    "Subtracting the mean still leaves huge exponents when the rewards are far apart. Shift them so "
-    "that none is positive.",
+    "Your shift still leaves huge exponents when the rewards are far apart. Shift them so that none"
+    " is positive.",
     ("np.max(rewards)", "np.mean(rewards)"),
 )
 kl_optimal_policy.mistake(
@@ -922,6 +925,13 @@ clipped_objective.public(
     mask=[[T, T]],
     epsilon=0.2,
 )
+clipped_objective.public(
+    "A ratio of 1, which needs no clipping, and a small advantage.",
+    **with_ratios([[1.0]]),
+    advantages=[[0.5]],
+    mask=[[T]],
+    epsilon=0.2,
+)
 
 
 @clipped_objective.hidden
@@ -1019,6 +1029,12 @@ clipped_objective.mistake(
     "You clip the product. The limits are for the ratio alone: clip it, and then multiply.",
     ("np.clip(ratios,", "np.clip(ratios * advantages,"),
     ("held * advantages", "held"),
+)
+clipped_objective.mistake(
+    "advantage_twice",
+    "You clip the product, and then multiply by the advantage a second time. The limits are for the"
+    " ratio alone.",
+    ("np.clip(ratios,", "np.clip(ratios * advantages,"),
 )
 
 

@@ -249,7 +249,8 @@ lesson.check("covariance")
 # *smallest first*, and a matrix with the matching unit eigenvectors as its *columns*.
 #
 # If $\mathbf{u}$ is an eigenvector then so is $-\mathbf{u}$, and either is right. Where variances
-# are equal, as in a round cloud, any orthonormal choice among the tied directions is right.
+# are equal, as in a round cloud, any orthonormal choice among the tied directions is right. `eigh`
+# makes such a choice, but `np.linalg.eig` may not.
 
 
 # %%

@@ -19,7 +19,7 @@ KEYS = r'''[
   ],
   "mistakes": [
     {"$": "Mistake", "name": "overflow", "message": "Huge scores put `np.exp` out of range. Subtract each row's own largest score, and never form a probability: it may round to 0, and its logarithm is then infinite.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 3.048587351573742}, {"$": "Outcome", "event": "returned", "value": 2.0111962118223117}, {"$": "Outcome", "event": "returned", "value": NaN}]},
-    {"$": "Mistake", "name": "padded_probability", "message": "You pad or clip a probability before its logarithm, which caps the loss of a very wrong answer. The formula needs no probabilities.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 3.0485873515526567}, {"$": "Outcome", "event": "returned", "value": 2.011196211814834}, {"$": "Outcome", "event": "returned", "value": 13.815510557963774}]},
+    {"$": "Mistake", "name": "padded_probability", "message": "You pad or clip a probability before its logarithm, which caps the loss of a very wrong answer. The formula needs no probabilities.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 3.0485873515526567}, {"$": "Outcome", "event": "returned", "value": 2.011196211814834}, {"$": "Outcome", "event": "returned", "value": "far too small a loss for so wrong an answer"}]},
     {"$": "Mistake", "name": "sum_for_mean", "message": "That is the sum over the examples. The loss is their mean.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 3.048587351573742}, {"$": "Outcome", "event": "returned", "value": 4.0223924236446225}, {"$": "Outcome", "event": "returned", "value": 2000.0}]},
     {"$": "Mistake", "name": "log_likelihood", "message": "That is the mean log-probability of the labels, which is better when higher. The loss is minus that.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -3.048587351573742}, {"$": "Outcome", "event": "returned", "value": -2.0111962118223112}, {"$": "Outcome", "event": "returned", "value": -1000.0}]},
     {"$": "Mistake", "name": "activated_scores", "message": "Your scores go through `f`. A head runs like a decoder, with a linear last layer.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 3.048587351573742}, {"$": "Outcome", "event": "returned", "value": 1.6450926483611295}, {"$": "Outcome", "event": "returned", "value": 1000.34657359028}]},
@@ -35,7 +35,8 @@ KEYS = r'''[
     "run_decoder"
   ],
   "probe": "def probe(fine_tuning_loss, encoder, head, X, y, activation):\n    import autograd.numpy as anp\n    from mlbyhand.classroom.gradients import differentiably\n    f = anp.tanh if activation == 'tanh' else lambda z: anp.maximum(z, 0)\n    if len(X) > 1:\n        return fine_tuning_loss((encoder, head), X, y, f)\n    return differentiably(fine_tuning_loss, (encoder, head), X, y, f)",
-  "probe_note": "model is (encoder, head), and f is the function that `activation` names."
+  "probe_note": "model is (encoder, head), and f is the function that `activation` names.",
+  "summary": "def summary(loss, encoder, head, X, y, activation):\n    is_capped = np.max(head[-1][0]) >= 1000 and np.ndim(loss) == 0 and (0 < loss < 745 / len(y))\n    return 'far too small a loss for so wrong an answer' if is_capped else loss"
 }, "eyJoaW50cyI6IFsiVGhlIHNjb3JlcyBjb21lIGZyb20geW91ciBgcnVuX2VuY29kZXJgLCBhbmQgdGhlbiB5b3VyIGBydW5fZGVjb2RlcmAgd2l0aCB0aGUgaGVhZC4iLCAiVGFrZSBlYWNoIHJvdydzIG93biBtYXhpbXVtLCB3aXRoIGBrZWVwZGltcz1UcnVlYC4gQXZvaWQgcHJvYmFiaWxpdGllcywgd2hpY2ggY2FuIHJvdW5kIHRvIDAuIiwgIkluZGV4aW5nIHdpdGggdHdvIGludGVnZXIgYXJyYXlzLCB0aGUgcm93IG51bWJlcnMgYW5kIHRoZSBsYWJlbHMsIHBpY2tzIG9uZSBzY29yZSBmcm9tIGVhY2ggcm93LiJdfQ=="]
 ]'''
 

@@ -244,8 +244,9 @@ entropy.mistake(
 )
 entropy.mistake(
     "zero_log_zero",
-    "A label that never occurs has a share of 0, and 0 times the logarithm of 0 gives NaN, 'not a "
-    "number'. Leave such labels out of the sum.",
+    "Your result is not a finite number when the labels skip a value. A label that never occurs has "
+    "a share of 0, and 0 times the logarithm of 0 gives NaN, 'not a number'. Leave such labels out "
+    "of the sum.",
     ("counts[counts > 0]", "counts"),
 )
 entropy.mistake(

@@ -1,6 +1,7 @@
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, OneOf, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 pairwise_distances = Exercise(
     points=2,
@@ -280,6 +281,17 @@ knn_predict.mistake(
     ("labels[np.argmax(votes, axis=0)]", "np.median(ballots, axis=1)"),
 )
 knn_predict.mistake(
+    "largest_label",
+    "That is the largest of the neighbours' labels, not the commonest. `max` of a dict compares its "
+    "keys: compare the counts.",
+    ("labels[np.argmax(votes, axis=0)]", "ballots.max(axis=1)"),
+)
+knn_predict.mistake(
+    "smallest_label",
+    "That is the smallest of the neighbours' labels, not the commonest. Compare the counts.",
+    ("labels[np.argmax(votes, axis=0)]", "ballots.min(axis=1)"),
+)
+knn_predict.mistake(
     "manhattan",
     "Your neighbours are nearest along a street grid. Use the Euclidean distance.",
     ("pairwise_distances(X_query, X_train)", "np.abs(X_query[:, None] - X_train).sum(axis=-1)"),
@@ -466,7 +478,7 @@ standardize.public(
     X_other=[[8.0, 200.0], [4.0, 500.0], [0.0, 100.0]],
 )
 standardize.public(
-    "The second feature never varies in training.",
+    "The second feature never varies in training, so it is divided by 1, not by a small number.",
     X_train=[[0.1, 5.0], [0.2, 5.0], [0.6, 5.0]],
     X_other=[[0.3, 7.0], [0.5, 4.0]],
 )
@@ -531,11 +543,13 @@ standardize.mistake(
     "feature by 1.",
     ("np.where(never_varies, 1, std)", "std"),
 )
-standardize.mistake(
+add_small_number_mistake(
+    standardize,
     "tiny_for_one",
     "You divide a constant feature by a tiny number, which makes any new value of it enormous. Divide "
     "it by 1.",
-    ("np.where(never_varies, 1, std)", "std + 1e-8"),
+    ("np.where(never_varies, 1, std)", "std + SMALL"),
+    digits=(8, 4, 5, 6, 7, 9, 10, 12, 15, 16),
 )
 standardize.mistake(
     "floor_of_one",
@@ -645,6 +659,12 @@ weighted_knn_predict.mistake(
     "position_for_label",
     POSITION_FOR_LABEL,
     ("labels[np.argmax(scores, axis=0)]", "np.argmax(scores, axis=0)"),
+)
+weighted_knn_predict.mistake(
+    "largest_label",
+    "That is the largest of the neighbours' labels, not the one with the most weight. `max` of a "
+    "dict compares its keys: compare the totals.",
+    ("labels[np.argmax(scores, axis=0)]", "y_train[nearest].max(axis=1)"),
 )
 weighted_knn_predict.mistake(
     "no_epsilon",

@@ -451,8 +451,8 @@ def add_search_mistakes(exercise):
     )
     exercise.mistake(
         "lowest_never_updated",
-        "You return the last setting, with an infinite error. When a setting wins, update the lowest "
-        "error too.",
+        "Your result holds infinity or NaN. If the lowest error starts at infinity, update it "
+        "whenever a setting wins. If you do that already, print the settings that you try.",
         ("settings[winner], errors[winner]", "settings[-1], np.inf"),
     )
     exercise.mistake(

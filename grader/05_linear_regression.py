@@ -1,6 +1,7 @@
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 TINY_X = [[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]
 TINY_Y = [2.0, 2.0, 8.0]
@@ -498,7 +499,9 @@ fit_least_squares.public(
 )
 fit_least_squares.public("Only an intercept.", X=[[1.0], [1.0], [1.0]], y=[1.0, 2.0, 7.0])
 fit_least_squares.public(
-    "A feature with tiny values.", X=[[1.0, 0.0], [1.0, 0.001], [1.0, 0.002]], y=TINY_Y
+    "A feature with tiny values. A small number added to the diagonal would spoil the fit.",
+    X=[[1.0, 0.0], [1.0, 0.001], [1.0, 0.002]],
+    y=TINY_Y,
 )
 
 
@@ -548,11 +551,13 @@ fit_least_squares.mistake(
     "The intercept is missing. Return a weight for every column of X, the ones included.",
     ("solve(gram, overlaps)", "solve(gram, overlaps)[1:]"),
 )
-fit_least_squares.mistake(
+add_small_number_mistake(
+    fit_least_squares,
     "padded_the_diagonal",
     "You add a small number to the diagonal, which shrinks the weights, badly so for a feature with "
     "tiny values. X has full rank and needs no such help.",
-    ("solve(gram,", "solve(gram + 1e-6 * np.eye(len(gram)),"),
+    ("solve(gram,", "solve(gram + SMALL * np.eye(len(gram)),"),
+    digits=(6, 4, 5, 7, 8, 9),
 )
 fit_least_squares.mistake(
     "transposed_the_wrong_factor",

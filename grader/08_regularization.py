@@ -366,8 +366,8 @@ implied_penalty.mistake(
 )
 implied_penalty.mistake(
     "divided_by_zero",
-    "You divide by each weight in turn, but some may be zero. Combine the equations first, so that "
-    "λ is multiplied by something that cannot be zero.",
+    "Your result is not finite when a weight is zero, as happens if you divide by each weight in "
+    "turn. Combine the equations first, so that λ is multiplied by something that cannot be zero.",
     ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "np.mean(uphill[1:] / (2 * w[1:]))"),
 )
 implied_penalty.mistake(
@@ -377,20 +377,20 @@ implied_penalty.mistake(
 )
 implied_penalty.mistake(
     "first_equation_only",
-    "You use only the equation for `w[1]`, which says nothing about λ when that weight is zero. Use "
-    "all the equations.",
+    "Your result is not finite when `w[1]` is zero. That weight's equation then says nothing about "
+    "λ. Use all the equations.",
     ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "uphill[1] / (2 * w[1])"),
 )
 implied_penalty.mistake(
     "last_equation_only",
-    "You use only the last equation, which says nothing about λ when the last weight is zero. Use "
-    "all the equations.",
+    "Your result is not finite when the last weight is zero. That weight's equation then says "
+    "nothing about λ. Use all the equations.",
     ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "uphill[-1] / (2 * w[-1])"),
 )
 implied_penalty.mistake(
     "added_the_equations",
-    "You add the equations as they stand, but weights of opposite signs can add up to zero. "
-    "Multiply each equation by something first, so that they cannot cancel.",
+    "Your result is not finite when the weights add up to zero, as happens if you add the equations "
+    "as they stand. Multiply each equation by something first, so that they cannot cancel.",
     ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "uphill[1:].sum() / (2 * w[1:].sum())"),
 )
 implied_penalty.mistake(
@@ -772,7 +772,8 @@ soft_threshold.mistake(
 )
 soft_threshold.mistake(
     "sign_by_dividing",
-    "You find the sign of z by dividing, which gives 0 / 0 when z is zero.",
+    "Your result is not finite when z is zero. Do you find the sign of z by dividing? That gives 0 "
+    "/ 0 there.",
     ("np.sign(z)", "z / np.abs(z)"),
 )
 soft_threshold.mistake(

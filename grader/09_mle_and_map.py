@@ -1,18 +1,19 @@
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 MEAN_FOR_SUM = "That is the mean over the examples. A log-likelihood is their sum."
 NEGATED = "That is the negative log-likelihood, a loss. Return the log-likelihood itself."
 NOT_SUMMED = "Those are the terms for the separate examples. Add them up into one number."
 BASE_TEN = "You used logarithms to base 10. We use the natural logarithm, `np.log`."
 UNDERFLOW = (
-    "Your product leaves the range of a float on long data, before you take its log. Take the log "
-    "of each factor, and add."
+    "Your result is not finite on long data. A product of many factors leaves the range of a float, "
+    "so take the log of each factor, and add."
 )
 DENSITY_UNDERFLOW = (
-    "You compute each density and then its log. Far out in the tail the density underflows to 0. "
-    "Simplify the log on paper, so that no `exp` is left."
+    "Your result is not finite far out in the tail, where a density underflows to 0. Simplify the "
+    "log on paper, so that no `exp` is left."
 )
 
 
@@ -32,6 +33,15 @@ bernoulli_log_likelihood.public("Impossible data: a one, at theta = 0.", x=[0, 1
 bernoulli_log_likelihood.public("Impossible data: a zero, at theta = 1.", x=[1, 0], theta=1.0)
 bernoulli_log_likelihood.public("Only ones, though a zero was possible.", x=[1, 1, 1], theta=0.9)
 bernoulli_log_likelihood.public("Long, improbable data.", x=[1, 1, 0] * 100, theta=0.01)
+
+
+@bernoulli_log_likelihood.summary
+def with_a_floor_noticed(result, x, theta):
+    """The result itself, unless it shows that a probability of 0 was raised, by whatever amount."""
+    is_impossible = np.any(x == 1 - theta)
+    if is_impossible and isinstance(result, float) and -2000 < result < -5:
+        return "a finite number"
+    return result
 
 
 @bernoulli_log_likelihood.hidden
@@ -75,14 +85,14 @@ bernoulli_log_likelihood.mistake(
     "occurs may be skipped. One that occurs with probability zero makes the result `-np.inf`.",
     ("return -np.inf", "return 0.0"),
 )
-# A mistake is recognised by its results, so each popular size of tiny number needs its own.
-for digits in (8, 9, 10, 12, 15):
-    bernoulli_log_likelihood.mistake(
-        "clipped" if digits == 12 else f"clipped_at_{digits}_digits",
-        "You keep the probabilities a little away from zero, so impossible data get a finite score. "
-        "They should get exactly `-np.inf`.",
-        ("np.where(x == 1, theta, 1 - theta)", f"np.where(x == 1, theta, 1 - theta) + 1e-{digits}"),
-    )
+add_small_number_mistake(
+    bernoulli_log_likelihood,
+    "clipped",
+    "Impossible data get a finite score from you, as they do when a small number is added inside "
+    "the logarithm, or the probabilities are clipped. They should get exactly `-np.inf`.",
+    ("np.where(x == 1, theta, 1 - theta)", "np.where(x == 1, theta, 1 - theta) + SMALL"),
+    digits=(12, 6, 5, 4),
+)
 
 
 @bernoulli_log_likelihood.wrong(

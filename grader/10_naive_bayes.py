@@ -3,6 +3,7 @@ from itertools import permutations
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, OneOf, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 WORDS = [
     "bad",
@@ -517,8 +518,9 @@ fit_naive_bayes.mistake(
 )
 fit_naive_bayes.mistake(
     "no_smoothing",
-    "That is maximum likelihood, which gives an unseen word a probability of 0. The prior's sum, "
-    "the one with alpha in it, is missing.",
+    "Your result holds infinity or NaN, so you take the log of something that is not above 0. "
+    "Without alpha, an unseen word has a probability of 0: is the prior's sum missing? If it is "
+    "there, print your probabilities.",
     ("totals + alpha", "totals"),
 )
 fit_naive_bayes.mistake(
@@ -603,6 +605,15 @@ text_log_posterior.public(
 text_log_posterior.public("Overwhelming evidence.", X=[[0, 1500, 0]], **SMALL_MODEL)
 
 
+@text_log_posterior.summary
+def with_a_floor_noticed(result, X, log_prior, log_theta):
+    """The result itself, unless it shows that a posterior was raised, by whatever amount."""
+    widest_gap = np.ptp(X @ log_theta.T, axis=1).max()
+    if isinstance(result, np.ndarray) and widest_gap > 500 and 5 < -result.min() < 0.8 * widest_gap:
+        return "nothing low enough for a class so far behind"
+    return result
+
+
 def random_model(rng):
     K, D = rng.integers(2, 5), rng.integers(5, 10)
     return dict(log_prior=np.log(distributions(rng, K)), log_theta=np.log(distributions(rng, K, D)))
@@ -662,21 +673,30 @@ text_log_posterior.mistake(
 )
 text_log_posterior.mistake(
     "underflow",
-    "For a long document every exponential underflows to 0. Subtract the document's largest score "
-    "before you exponentiate.",
+    "Your result is not finite for a long document, whose scores are too far from 0 to "
+    "exponentiate. Subtract the document's largest score first.",
     (" - scores.max(axis=1, keepdims=True)", ""),
 )
 text_log_posterior.mistake(
     "one_largest_for_all",
-    "You subtract the largest score of the whole table. A long document's scores are far below a "
-    "short one's, and still underflow. Give each row its own largest.",
+    "Your result is not finite when a long document is beside a short one. Their scores are far "
+    "apart, so one shift for the whole table cannot suit both. Give each row its own largest.",
     ("scores.max(axis=1, keepdims=True)", "scores.max()"),
 )
 text_log_posterior.mistake(
     "log_taken_last",
-    "You compute the posterior and then take its log, so a tiny posterior becomes 0 and its log "
-    "minus infinity. Keep the numerator as a log throughout.",
+    "Your result is not finite when a posterior is too small for a float. Check two things. Is it "
+    "the row's largest score that you subtract? And do you compute the posterior before its log? "
+    "Keep the numerator as a log throughout.",
     (NORMALISED, "np.log(np.exp(below_best) / np.exp(below_best).sum(axis=1, keepdims=True))"),
+)
+add_small_number_mistake(
+    text_log_posterior,
+    "padded",
+    "A small number added inside the logarithm, or clipping, puts a floor under the result. The "
+    "true value has none. Keep the numerator as a log throughout.",
+    (NORMALISED, "np.log(np.exp(below_best) / np.exp(below_best).sum(axis=1)[:, None] + SMALL)"),
+    digits=(12, 5, 4),
 )
 text_log_posterior.mistake(
     "summed_over_documents",
@@ -702,8 +722,8 @@ text_log_posterior.mistake(
 )
 text_log_posterior.mistake(
     "shifted_by_too_little",
-    "An exponential overflows when a document's scores are far apart. Shift by the largest score, "
-    "not the smallest, so that no exponent is above 0.",
+    "Your result is not finite when a document's scores are far apart. Shift by the largest score, "
+    "so that no exponent is above 0, and keep the numerator as a log throughout.",
     ("scores.max(", "scores.min("),
 )
 text_log_posterior.mistake(
@@ -1149,8 +1169,8 @@ gaussian_log_joint.mistake(
 )
 gaussian_log_joint.mistake(
     "log_taken_last",
-    "You compute the density and then take its log. Far from the mean it underflows to 0 first. Let "
-    "the log cancel the exponential on paper.",
+    "Your result is not finite far from the mean, where a density underflows to 0. Let the log "
+    "cancel the exponential on paper.",
     ("log_densities.sum(axis=2)", "np.log(np.exp(log_densities).prod(axis=2))"),
 )
 gaussian_log_joint.mistake(

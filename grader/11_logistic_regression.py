@@ -1,8 +1,13 @@
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 LOG_2, LOG_3, LOG_5, LOG_9 = (float(np.log(n)) for n in (2, 3, 5, 9))
+CEILING = (
+    "A small number added inside the logarithm, or clipping, puts a ceiling on the cost of being "
+    "sure and wrong. The true loss has none. Work from the scores."
+)
 
 
 def two_classes(rng, N, D, scale=1):
@@ -67,8 +72,9 @@ def scores_of_every_size(rng):
 
 
 @sigmoid.wrong(
-    "For a huge positive score e^z overflows, and `inf / inf` is NaN. The other form is safe there. "
-    "(Multiplying the unwanted form by 0 does not remove it: 0 times NaN is NaN.)"
+    "Your result is not finite for a huge score. An exponential with a huge positive exponent "
+    "overflows, and `inf / inf` is NaN. Each sign of score has a form that is safe. (Multiplying "
+    "the unwanted form by 0 does not remove it: 0 times NaN is NaN.)"
 )
 def overflows(z):
     return np.exp(z) / (1 + np.exp(z))
@@ -171,6 +177,17 @@ logistic_loss = Exercise(
 logistic_loss.public("The table from the text.", w=[LOG_3], X=[[1.0], [2.0]], y=[1, 0])
 add_two_class_cases(logistic_loss)
 
+
+@logistic_loss.summary
+def with_a_ceiling_noticed(loss, w, X, y):
+    """The loss itself, unless it shows that a probability was raised, by whatever amount."""
+    scores = X @ w
+    least = np.mean(np.abs(scores) * ((scores > 0) != y))
+    if isinstance(loss, float) and least > 40 and 0 < loss < 0.99 * least:
+        return "too low for a model so sure and wrong"
+    return loss
+
+
 logistic_loss.mistake(
     "sum_for_mean", "That is the sum over the examples. The loss is their mean.", ("mean(", "sum(")
 )
@@ -242,27 +259,22 @@ logistic_loss.mistake(
 
 
 @logistic_loss.wrong(
-    "You take the log of a probability that has been rounded to 0. Work from the scores, with the last "
-    "line of the derivation."
+    "Your loss is not finite when the model is sure and wrong. A probability rounds to 0 there, so "
+    "its log cannot be used. Work from the scores, with the last line of the derivation."
 )
 def log_of_a_probability(w, X, y):
     p = np.asarray(sigmoid(X @ w))
     return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
 
 
-def add_clipping_mistake(name, guarded):
-    logistic_loss.mistake(
-        name,
-        "Clipping a probability, or adding a little to it, puts a ceiling on the cost of being sure and "
-        "wrong. The true loss has none. Work from the scores.",
-        ("np.logaddexp(0, z) - y * z", f"-np.log({guarded})"),
-        ("z = X @ w", "p = 1 / (1 + np.exp((1 - 2 * y) * (X @ w)))"),
-    )
-
-
-add_clipping_mistake("clipped_at_1e_15", "np.maximum(p, 1e-15)")
-add_clipping_mistake("padded_by_1e_12", "p + 1e-12")
-add_clipping_mistake("padded_by_1e_9", "p + 1e-9")
+add_small_number_mistake(
+    logistic_loss,
+    "padded",
+    CEILING,
+    ("np.logaddexp(0, z) - y * z", "-y * np.log(p + SMALL) - (1 - y) * np.log(1 - p + SMALL)"),
+    ("z = X @ w", "p = 1 / (1 + np.exp(-X @ w))"),
+    digits=(12, 4),
+)
 
 
 @logistic_loss.variant
@@ -368,8 +380,8 @@ logistic_gradient.mistake(
 )
 logistic_gradient.mistake(
     "exponential_overflows",
-    "Your formula is right, but e^z overflows for a huge score. You have already written a safe "
-    "version of that fraction.",
+    "Your result is right for ordinary scores, but not finite for huge ones, where an exponential "
+    "overflows. Your `sigmoid` is safe there.",
     ("sigmoid(X @ w)", "np.exp(X @ w) / (1 + np.exp(X @ w))"),
 )
 
@@ -736,6 +748,15 @@ class_log_probabilities.public("Scores near 1000, and scores near -1000.", **HUG
 class_log_probabilities.public("A probability too small for a float.", **FAR_APART)
 
 
+@class_log_probabilities.summary
+def with_a_floor_noticed(result, W, X):
+    """The result itself, unless it shows that a probability was raised, by whatever amount."""
+    widest_gap = np.ptp(X @ W, axis=1).max()
+    if isinstance(result, np.ndarray) and widest_gap > 500 and 5 < -result.min() < 0.9 * widest_gap:
+        return "nothing low enough for a class so far behind"
+    return result
+
+
 @class_log_probabilities.hidden
 def more_classes(rng):
     """other numbers of examples, features and classes."""
@@ -755,20 +776,21 @@ class_log_probabilities.mistake(
 )
 class_log_probabilities.mistake(
     "no_shift",
-    "The exponentials of huge scores overflow, or all round to 0. Subtract each example's largest score "
-    "first.",
+    "Your result is not finite for huge scores, whose exponentials overflow, or all round to 0. See "
+    "that you subtract each example's largest score first.",
     (" - np.max(scores, axis=1, keepdims=True)", ""),
 )
 class_log_probabilities.mistake(
     "one_shift_for_all",
-    "You subtract the largest score in the whole table. An example whose scores are all far below that "
-    "has a sum of 0. Each row needs its own largest.",
+    "Your result is not finite when one example's scores are far below another's. One shift for the "
+    "whole table cannot suit both. Each row needs its own largest.",
     ("np.max(scores, axis=1, keepdims=True)", "np.max(scores)"),
 )
 class_log_probabilities.mistake(
     "log_afterwards",
-    "You compute the probabilities and then take their logs, but a tiny one has been rounded to 0 by "
-    "then. Subtract the log of the sum instead of dividing by the sum.",
+    "Your result is not finite when a probability is too small for a float. Check two things. Is it "
+    "the row's largest score that you subtract? And do you compute the probabilities before their "
+    "logs? Subtract the log of the sum instead of dividing by the sum.",
     ("shifted - np.log(", "np.log(np.exp(shifted) / "),
 )
 class_log_probabilities.mistake(
@@ -820,18 +842,14 @@ class_log_probabilities.mistake(
 )
 
 
-def add_floor_mistake(name, floor):
-    class_log_probabilities.mistake(
-        name,
-        "Clipping a probability, or adding a little to it, puts a floor under its log. The true value "
-        "has none. Subtract the log of the sum instead of dividing by the sum.",
-        ("shifted - np.log(", f"np.log({floor} + np.exp(shifted) / "),
-    )
-
-
-add_floor_mistake("padded_by_1e_15", "1e-15")
-add_floor_mistake("padded_by_1e_12", "1e-12")
-add_floor_mistake("padded_by_1e_9", "1e-9")
+add_small_number_mistake(
+    class_log_probabilities,
+    "padded",
+    "A small number added inside the logarithm, or clipping, puts a floor under the result. The "
+    "true value has none. Subtract the log of the sum instead of dividing by the sum.",
+    ("shifted - np.log(", "np.log(SMALL + np.exp(shifted) / "),
+    digits=(12, 5, 4),
+)
 
 
 @class_log_probabilities.variant
@@ -878,6 +896,17 @@ softmax_loss_and_gradient.public(
     "Scores near 1000, and scores near -1000.", **HUGE_BUT_CLOSE, y=[2, 1]
 )
 softmax_loss_and_gradient.public("Sure and wrong.", **FAR_APART, y=[1])
+
+
+@softmax_loss_and_gradient.summary
+def with_a_ceiling_on_the_loss_noticed(result, W, X, y):
+    """The result itself, unless its loss shows that a probability was raised, by whatever amount."""
+    scores = X @ W
+    least = np.mean(scores.max(axis=1) - scores[np.arange(len(y)), y])
+    match result:
+        case [float(loss), gradient] if least > 100 and 0 < loss < 0.9 * least:
+            return ["far too low for an example so sure and wrong", gradient]
+    return result
 
 
 @softmax_loss_and_gradient.hidden
@@ -973,9 +1002,16 @@ softmax_loss_and_gradient.mistake(
 )
 softmax_loss_and_gradient.mistake(
     "log_of_a_probability",
-    "Your loss takes the log of a probability that has been rounded to 0. Use the log-probabilities as "
-    "they are.",
+    "Your result is not finite when an example is sure and wrong. A probability rounds to 0 there, "
+    "so do not take its log or divide by it. Use the log-probabilities as they are.",
     ("is_label * log_p", "np.log(np.exp(log_p)[is_label])"),
+)
+add_small_number_mistake(
+    softmax_loss_and_gradient,
+    "padded",
+    CEILING,
+    ("is_label * log_p", "is_label * np.log(np.exp(log_p) + SMALL)"),
+    digits=(12, 4),
 )
 
 

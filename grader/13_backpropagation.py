@@ -1,6 +1,7 @@
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 NAMES = ("tanh", "sigmoid", "relu")
 
@@ -739,7 +740,8 @@ gradient_check.public(
     eps=1e-4,
 )
 gradient_check.public(
-    "Tiny gradients are not zero. For W we claim 6e-9, and nudging finds 3e-9.",
+    "Tiny gradients are not zero, and a small number added to the denominator would swamp "
+    "them. For W we claim 6e-9, and nudging finds 3e-9.",
     layers=network(([[3e-9]], [0])),
     gradients=network(([[6e-9]], [0.125])),
     eps=0.5,
@@ -825,11 +827,13 @@ gradient_check.mistake(
     "Your estimates are multiplied by eps. `a / 2 * eps` divides by 2 alone, so it needs brackets.",
     ("(2 * eps)", "2 * eps"),
 )
-gradient_check.mistake(
+add_small_number_mistake(
+    gradient_check,
     "padded_denominator",
     "The small number that you add to the denominator swamps tiny gradients, so a wrong one looks "
     "better than it is. Test for a denominator of exactly 0.",
-    ("/ size if size > 0 else 0", "/ (size + 1e-8)"),
+    ("/ size if size > 0 else 0", "/ (size + SMALL)"),
+    digits=(8, 4, 5, 6, 7, 9, 10),
 )
 gradient_check.mistake(
     "tiny_taken_for_zero",
@@ -943,6 +947,16 @@ cross_entropy.public(
 )
 
 
+@cross_entropy.summary
+def with_a_ceiling_noticed(result, scores, y):
+    """The result itself, unless its loss shows that a probability was raised, by whatever amount."""
+    least = np.mean(scores.max(axis=1) - scores[np.arange(len(y)), y])
+    match result:
+        case [float(loss), delta] if least > 100 and 0 < loss < 0.9 * least:
+            return ["far too low for an example so sure and wrong", delta]
+    return result
+
+
 @cross_entropy.hidden
 def more_classes(rng):
     """other numbers of examples and classes."""
@@ -993,11 +1007,13 @@ cross_entropy.mistake(
     "the scores.",
     (" - scores.max(axis=1, keepdims=True)", ""),
 )
-cross_entropy.mistake(
+add_small_number_mistake(
+    cross_entropy,
     "clipped",
-    "Your loss is too small when an example is sure and wrong, because you keep the probability away "
-    "from 0. Find its log straight from the scores.",
-    ("wanted * log_chances", "wanted * np.log(np.exp(log_chances) + 1e-12)"),
+    "Your loss is too small when an example is sure and wrong. A small number added inside the "
+    "logarithm, or clipping, does that. Find the log straight from the scores.",
+    ("wanted * log_chances", "wanted * np.log(np.exp(log_chances) + SMALL)"),
+    digits=(12, 4),
 )
 cross_entropy.mistake(
     "down_the_columns",

@@ -807,7 +807,8 @@ adam_step.mistake(
 )
 adam_step.mistake(
     "counted_from_zero",
-    "Your correction divides by zero, as it does at t = 0. Count the step before you correct, and "
+    "Your weights become infinite or NaN. Look for a division by zero, or the root of a negative "
+    "number. The correction divides by zero at t = 0, so count the step before you correct, and "
     "give `debias_average` its β before its t.",
     ("    taken = taken + 1\n", ""),
     (", (mean_g, mean_gg, taken)", ", (mean_g, mean_gg, taken + 1)"),

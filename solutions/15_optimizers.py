@@ -155,6 +155,9 @@ def noisy_and_uneven(rng):
 # entry, and returns the new weights with a **state**: whatever it needs to remember. The state is
 # `None` at the first step. After that it is what you returned last time, so its form is up to you,
 # and the check looks only at the weights. Leave the arrays that you are given unchanged, as ever.
+#
+# Some libraries keep $\eta\, v$ as the velocity. At a constant rate that takes the same steps, and
+# the check accepts it.
 
 
 # %%

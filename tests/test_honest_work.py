@@ -62,7 +62,8 @@ MESSES = {
         "        return statistics.mean(pool.map(int, pandas.Series(a != b)))"
     ),
     "scikit-learn": with_cells(
-        "from sklearn.metrics import pairwise_distances_argmin as nearest_prototype",
+        "from sklearn.metrics import pairwise_distances\n"
+        "def nearest_prototype(X, P): return pairwise_distances(X, P).argmin(axis=1)",
         "%reset -f",
         at=100,
     ),

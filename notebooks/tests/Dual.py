@@ -39,7 +39,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "function_changed_self", "message": "Your `exp` or `log` changes `self`, and the program may use that number again. Return a new `Dual`.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"value": 6.0, "slope for x": 2.0, "slope for y": 3.0}}, {"$": "Outcome", "event": "returned", "value": {"value": 1.5, "slope for x": 0.5, "slope for y": -0.75}}, {"$": "Outcome", "event": "returned", "value": {"value": 1.6487212707001282, "slope for x": 3.2974425414002564, "slope for y": 0.0}}, {"$": "Outcome", "event": "returned", "value": {"value": 2.0794415416798357, "slope for x": 0.25, "slope for y": 0.0}}, {"$": "Outcome", "event": "returned", "value": {"value": 54.0, "slope for x": 36.0, "slope for y": 45.0}}, {"$": "Outcome", "event": "returned", "value": {"value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.6094379124341003, 2.4326529029917916, 1.6094379124341003]}, "slope for x": {"$": "array", "dtype": "float64", "shape": [3], "values": [-0.1, -1.2975712885678785, 0.0]}, "slope for y": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.0, 1.9463569328518178, -0.13333333333333333]}}}, {"$": "Outcome", "event": "returned", "value": {"value": {"$": "array", "dtype": "float64", "shape": [2], "values": [12.135586820600924, 0.7541738022913329]}, "slope for x": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.8333333333333333, 0.25]}, "slope for y": {"$": "array", "dtype": "float64", "shape": [2], "values": [8.114403026763624, -0.01841491994844824]}}}]}
   ],
   "probe": "def probe(Dual, expression, x, y):\n    from mlbyhand.classroom.arithmetic import evaluate\n    one, zero = (0 * x + 1, 0 * x)\n    try:\n        by_x = evaluate(expression, {'x': Dual(x, one), 'y': Dual(y, zero)})\n    except RecursionError:\n        raise TypeError('A method calls itself: arithmetic on a Dual runs its methods.') from None\n    by_y = evaluate(expression, {'x': Dual(x, zero), 'y': Dual(y, one)})\n    if by_x is None:\n        return None\n    return {'value': by_x.value, 'slope for x': by_x.slope, 'slope for y': by_y.slope}",
-  "probe_note": "The expression is run on Duals twice: x has the slope 1 and y has 0, and then the reverse."
+  "probe_note": "The expression is run on Duals twice: x has the slope 1 and y has 0, and then the reverse.",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.arithmetic.Arithmetic",
+    "mlbyhand.classroom.arithmetic.evaluate",
+    "mlbyhand.classroom.computation_graph.Node"
+  ]
 }, "eyJoaW50cyI6IFsiRm9sbG93IGBhZGRgOiB3b3JrIG91dCB0aGUgbmV3IHZhbHVlIGFuZCB0aGUgbmV3IHNsb3BlLCBhbmQgcmV0dXJuIHRoZW0gaW4gYSBuZXcgYER1YWxgLiIsICJJbiB0aGUgcnVsZXMgb2Ygc2VjdGlvbiAyLCBhIGlzIGBzZWxmLnZhbHVlYCBhbmQgYVx1MjAzMiBpcyBgc2VsZi5zbG9wZWAuIGBvdGhlcmAgaG9sZHMgYiBhbmQgYlx1MjAzMi4iLCAiRXZlcnkgcnVsZSB1c2VzIHRoZSBzbG9wZXMgdGhhdCBjb21lIGluLCB0aG9zZSBmb3IgYGV4cGAgYW5kIGBsb2dgIHRvby4iXX0="]
 ]'''
 

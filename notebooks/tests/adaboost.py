@@ -48,7 +48,12 @@ KEYS = r'''[
     "best_alpha"
   ],
   "probe": "def probe(adaboost, pool, y, rounds):\n    X = np.arange(len(y), dtype=float)[:, None]\n\n    def learn(X, y, weights):\n        errors = np.asarray(weights) @ (y[:, None] != pool)\n        best = np.argmin(errors + 1e-05 * np.arange(len(errors)))\n        return lambda X: pool[np.asarray(X, dtype=int)[:, 0], best]\n    result = adaboost(learn, X, y, rounds)\n    if result is None:\n        return None\n    voters, alphas, history = result\n    return {\"voters' answers\": [voter(X) for voter in voters], 'alphas': alphas, 'history': history}",
-  "probe_note": "each column of pool is a voter's answers, and learn returns the one of least weighted error"
+  "probe_note": "each column of pool is a voter's answers, and learn returns the one of least weighted error",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.numeric_trees.grow_tree",
+    "mlbyhand.classroom.numeric_trees.make_stump"
+  ]
 }, "eyJoaW50cyI6IFsiYGxlYXJuYCByZXR1cm5zIGEgZnVuY3Rpb24uIENhbGwgdGhhdCBvbiBgWGAgdG8gZ2V0IHRoZSBuZXcgdm90ZXIncyBOIGFuc3dlcnMuIiwgIlRoZSB3ZWlnaHRlZCBlcnJvciBpcyBhIHN1bSBvZiB3ZWlnaHRzLCBhbmQgeW91ciBgYmVzdF9hbHBoYWAgdHVybnMgaXQgaW50byBcdTAzYjEgYW5kIFouIiwgIkxhYmVscyB0aW1lcyBhbnN3ZXJzIGlzICsxIHdoZXJlIHRoZSB2b3RlciBpcyByaWdodCBhbmQgLTEgd2hlcmUgaXQgaXMgd3JvbmcuIE1ha2UgYSBuZXcgYXJyYXkgb2Ygd2VpZ2h0cyBpbiBlYWNoIHJvdW5kLCBzbyB0aGF0IHRoZSBoaXN0b3J5IGtlZXBzIHRoZSBvbGQgb25lcy4iXX0="]
 ]'''
 

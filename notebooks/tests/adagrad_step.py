@@ -37,7 +37,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "squared_the_sum", "message": "You add up the gradients and square the total, so opposite signs cancel. Square each one first.", "outcomes": [{"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [2], "values": [-0.9999999966666667, -0.9999999999666667]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [-1.5714285672789117, -1.5714285713870748]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [1], "values": [1.2142857142857142]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [0.8142857142857142]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [0.4613445378151259]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.0, 1.5000000008333334, 3.4999999975, 3.5000016666611113]}, {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.0, 3.4999999908333335, 3.4999999975, 3.214287789109508]}]}]}
   ],
   "probe": "def probe(rule, w, gradients, lr, *settings):\n    route, state = ([], None)\n    for g in gradients:\n        result = rule(w, g, state, lr, *settings)\n        if result is None:\n            return None\n        if not isinstance(result, tuple | list) or len(result) != 2:\n            raise TypeError('a rule must return a pair: (the new weights, the new state)')\n        w, state = (np.asarray(result[0]), result[1])\n        route.append(w)\n        rule(np.zeros(w.shape), np.ones(w.shape), None, lr, *settings)\n    return route",
-  "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array."
+  "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array.",
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlIHN0YXRlIGlzIHRoZSBzdW0gb2Ygc3F1YXJlczogYW4gYXJyYXkgd2l0aCB0aGUgc2hhcGUgb2YgYHdgLiIsICJBZGQgdGhpcyBzdGVwJ3Mgc3F1YXJlcyBiZWZvcmUgeW91IGRpdmlkZS4gRXZlcnl0aGluZyBpcyBlbnRyeSBieSBlbnRyeSwgd2l0aCBubyBgbnAuc3VtYC4iLCAiVGhlIGRpdmlzb3IgaXMgYSByb290IHBsdXMgYGVwc2AsIGFsbCBpbiBvbmUgcGFpciBvZiBicmFja2V0cy4gUmVtZW1iZXIgdGhlIHN1bSwgbm90IGl0cyByb290LiJdfQ=="]
 ]'''
 

@@ -49,7 +49,10 @@ KEYS = r'''[
     "debias_average"
   ],
   "probe": "def probe(rule, w, gradients, lr, *settings):\n    route, state = ([], None)\n    for g in gradients:\n        result = rule(w, g, state, lr, *settings)\n        if result is None:\n            return None\n        if not isinstance(result, tuple | list) or len(result) != 2:\n            raise TypeError('a rule must return a pair: (the new weights, the new state)')\n        w, state = (np.asarray(result[0]), result[1])\n        route.append(w)\n        rule(np.zeros(w.shape), np.ones(w.shape), None, lr, *settings)\n    return route",
-  "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array."
+  "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array.",
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlIHN0YXRlIGhhcyB0aHJlZSBwYXJ0czogdHdvIGF2ZXJhZ2VzIGFuZCBhIGNvdW50LiBBIHR1cGxlIG9yIGEgZGljdCB3aWxsIGhvbGQgdGhlbS4iLCAiQWRkIDEgdG8gdGhlIGNvdW50LCB1cGRhdGUgYm90aCBhdmVyYWdlcywgYW5kIHRoZW4gY29ycmVjdCBlYWNoIHdpdGggaXRzIG93biBcdTAzYjIuIiwgIkdpdmUgdGhlIGNvcnJlY3RlZCBhdmVyYWdlcyBuYW1lcyBvZiB0aGVpciBvd24sIHNvIHRoYXQgdGhlIHVuY29ycmVjdGVkIG9uZXMgZ28gaW50byB0aGUgc3RhdGUuIl19"]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "adding_a_noise_feature",
-  "points": 1
+  "points": 1,
+  "question": "You add a column of random numbers to a model and refit it. What should you expect of R^2 on the training set and on a held-out set?",
+  "options": {"a": "It is unchanged on both sets, because the new column gets a weight of zero.", "b": "It tends to fall on both sets, because noise can only do harm.", "c": "It tends to rise on both sets, because the model is more flexible.", "d": "It rises on the training set, and tends to fall on the other."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkluIGEgZmluaXRlIHNhbXBsZSwgYSByYW5kb20gY29sdW1uIGlzIGFsbW9zdCBuZXZlciBleGFjdGx5IHBlcnBlbmRpY3VsYXIgdG8gdGhlIHJlc2lkdWFscywgc28gdGhlIGZpdCBtYWtlcyBzb21lIHVzZSBvZiBpdC4iLCAiYiI6ICJUaGUgZml0IGNvdWxkIGdpdmUgdGhlIGNvbHVtbiBhIHdlaWdodCBvZiB6ZXJvIGFuZCBkbyBhcyB3ZWxsIGFzIGJlZm9yZSwgc28gaXRzIHRyYWluaW5nIHNjb3JlIGNhbm5vdCBmYWxsLiIsICJjIjogIlRoZSBjb2x1bW4gbWF0Y2hlcyB0aGUgdHJhaW5pbmcgcmVzaWR1YWxzIG9ubHkgYnkgbHVjaywgYW5kIHRoYXQgbHVjayBkb2VzIG5vdCBjYXJyeSBvdmVyIHRvIG5ldyBleGFtcGxlcy4iLCAiZCI6ICJBIGxhcmdlciBjb2x1bW4gc3BhY2UgY29tZXMgbmVhcmVyIHRvIHRoZSB0cmFpbmluZyB0YXJnZXRzLiBPbiBuZXcgZXhhbXBsZXMgdGhlIGV4dHJhIHdlaWdodCBvbmx5IGFkZHMgbm9pc2UuIn0sICJyaWdodF9jaG9pY2UiOiAiZCJ9"]
 ]'''
 

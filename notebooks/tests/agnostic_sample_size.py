@@ -43,7 +43,11 @@ KEYS = r'''[
   "calls": [
     "gap_bound"
   ],
-  "rtol": 1e-09
+  "rtol": 1e-09,
+  "allowed": [
+    "mlbyhand.classroom.biopsy_rules",
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlIGJlc3QgcnVsZSBoYXMgYSBnYXAgdG9vLiBIb3cgZmFyIGNhbiBpdHMgdHJhaW5pbmcgZXJyb3IgYmUgYWJvdmUgaXRzIHRydWUgZXJyb3I/IiwgIlNvIHRoZSB3aW5uZXIgY2FuIGJlIHdvcnNlIHRoYW4gdGhlIGJlc3QgYnkgdHdvIGdhcHMsIGFuZCB0aG9zZSB0d28gdG9nZXRoZXIgbXVzdCBmaXQgd2l0aGluIFx1MDNiNS4iLCAiUHV0IHRoZSBsYXJnZXN0IHQgdGhhdCB5b3UgY2FuIGFmZm9yZCBpbnRvIHRoZSBmb3JtdWxhIG9mIGBnYXBfYm91bmRgLCBzb2x2ZSBmb3IgTiwgYW5kIHJvdW5kIHVwLiJdfQ=="]
 ]'''
 

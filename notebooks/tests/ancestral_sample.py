@@ -40,7 +40,14 @@ KEYS = r'''[
   "probe_note": "Samples are random, so the check looks at each assignment's share of them, to within 0.045.",
   "summary": "def summary(runs, parents, tables, N):\n    if not runs:\n        return {'the result is a dict': False}\n    samples, first, again, other = runs\n    if not all((np.array_equal(first[name], again[name]) for name in parents)):\n        return {'the same seed gives the same samples': False}\n    if any((np.shape(samples[v]) != (N,) or np.shape(first[v]) != (60,) for v in parents)):\n        return {'every array has shape (N,)': False}\n    values = np.array([samples[name] for name in parents])\n    if values.dtype.kind not in 'iu' or values.min() < 0 or values.max() > 1:\n        return {'the values are the integers 0 and 1': False}\n    varied = any((len(np.unique(first[name])) > 1 for name in parents))\n    if varied and all((np.array_equal(first[name], other[name]) for name in parents)):\n        return {'another seed gives other samples': False}\n    shape = (2,) * len(parents)\n    counts = np.bincount(np.ravel_multi_index(values, shape), minlength=2 ** len(parents))\n    return {'share with ' + ', '.join((f'{v}={b}' for v, b in zip(parents, bits))): count / N for bits, count in zip(np.ndindex(shape), counts)}",
   "atol": 0.045,
-  "seconds": 20
+  "seconds": 20,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
+    "mlbyhand.classroom.binary_networks.ASIA_TABLES",
+    "mlbyhand.classroom.binary_networks.paths_between",
+    "mlbyhand.classroom.binary_networks.table"
+  ]
 }, "eyJoaW50cyI6IFsiR28gdGhyb3VnaCBgcGFyZW50c2AgaW4gaXRzIG93biBvcmRlciwgYW5kIGtlZXAgdGhlIGFycmF5cyBkcmF3biBzbyBmYXIgaW4gYSBkaWN0LiIsICJJbmRleCB0aGUgdGFibGUgd2l0aCBhIHR1cGxlOiB0aGUgcGFyZW50cycgYXJyYXlzLCBhbmQgdGhlbiAxLiBUaGF0IGdpdmVzIGVhY2ggc2FtcGxlIGl0cyBvd24gcHJvYmFiaWxpdHkgb2YgYSB5ZXMuIiwgIkNvbXBhcmUgdGhvc2UgcHJvYmFiaWxpdGllcyB3aXRoIE4gZnJlc2ggbnVtYmVycyBmcm9tIGBybmcucmFuZG9tYCwgYW5kIGNvbnZlcnQgdG8gaW50ZWdlcnMuIl19"]
 ]'''
 

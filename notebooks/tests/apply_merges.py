@@ -38,7 +38,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "leftmost_first", "message": "You go through the tokens once, and take whichever merge fits first. An earlier merge has priority wherever it stands, so give each merge a whole pass of its own.", "outcomes": [{"$": "Outcome", "event": "returned", "value": ["t", "he", "s", "e"]}, {"$": "Outcome", "event": "returned", "value": ["b", "a", "na", "na"]}, {"$": "Outcome", "event": "returned", "value": ["n", "o", "n", "se", "n", "se"]}, {"$": "Outcome", "event": "returned", "value": ["aa", "a"]}, {"$": "Outcome", "event": "returned", "value": ["th", "e"]}, {"$": "Outcome", "event": "returned", "value": ["th", "e"]}, {"$": "Outcome", "event": "returned", "value": ["th", "e"]}, {"$": "Outcome", "event": "returned", "value": []}]}
   ],
   "probe": "def probe(apply_merges, tokens, merges):\n    return apply_merges(tokens, [tuple(pair) for pair in merges])",
-  "probe_note": "Each merge is passed as a tuple."
+  "probe_note": "Each merge is passed as a tuple.",
+  "allowed": [
+    "mlbyhand.classroom.austen_counts",
+    "mlbyhand.classroom.austen_counts.TRAINING",
+    "mlbyhand.classroom.austen_counts.load_corpus",
+    "mlbyhand.classroom.austen_counts.sentences_of"
+  ]
 }, "eyJoaW50cyI6IFsiVXNlIGFuIG91dGVyIGxvb3Agb3ZlciB0aGUgbWVyZ2VzLiBFYWNoIGJ1aWxkcyBhIG5ldyBsaXN0IGZyb20gdGhlIGxhc3Qgb25lJ3MgcmVzdWx0LiIsICJXYWxrIGFsb25nIHdpdGggYW4gaW5kZXggaW4gYSBgd2hpbGVgIGxvb3AsIHNvIHRoYXQgeW91IGNhbiBjaG9vc2UgaG93IGZhciB0byBzdGVwLiIsICJJZiB0aGlzIHRva2VuIGFuZCB0aGUgbmV4dCBhcmUgdGhlIHBhaXIsIGFkZCB0aGVtIGFzIG9uZSBhbmQgc3RlcCBieSB0d28uIE90aGVyd2lzZSBhZGQgdGhpcyB0b2tlbiBhbmQgc3RlcCBieSBvbmUuIFRoZSBsYXN0IHRva2VuIGhhcyBubyBuZXh0LiJdfQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "as_the_penalty_grows",
-  "points": 1
+  "points": 1,
+  "question": "You raise \u03bb in ridge regression. Which of these is certain?",
+  "options": {"a": "The error on the validation set does not rise.", "b": "No weight moves farther from zero.", "c": "The training error does not fall.", "d": "Some of the weights will reach exactly zero."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkl0IG9mdGVuIGZhbGxzIGF0IGZpcnN0LCBidXQgdG9vIGxhcmdlIGEgcGVuYWx0eSB1bmRlcmZpdHMsIGFuZCB0aGVuIGl0IHJpc2VzLiIsICJiIjogIlRoZSBzdW0gb2YgdGhlaXIgc3F1YXJlcyBjYW5ub3QgZ3JvdywgYnV0IG9uZSB3ZWlnaHQgY2FuLCBhcyBpdCB0YWtlcyBvdmVyIHdvcmsgZnJvbSBhbm90aGVyLiBMb29rIGF0IHRoZSBwYXRocyBhZ2Fpbi4iLCAiYyI6ICJBIGhpZ2hlciBwcmljZSBpcyBhIHRpZ2h0ZXIgYnVkZ2V0LCBhbmQgdGhlIGJlc3QgZml0IGluIGEgc21hbGxlciBiYWxsIGNhbm5vdCBiZWF0IHRoZSBiZXN0IGluIGEgbGFyZ2VyIG9uZS4iLCAiZCI6ICJUaGF0IGlzIHRoZSBsYXNzby4gQSBzcXVhcmVkIHBlbmFsdHkgaXMgbGV2ZWwgYXQgemVybywgc28gYSB0aW55IHdlaWdodCBpcyBhbG1vc3QgZnJlZS4ifSwgInJpZ2h0X2Nob2ljZSI6ICJjIn0="]
 ]'''
 

@@ -37,7 +37,13 @@ KEYS = r'''[
     "labels",
     "gaps"
   ],
-  "atol": 0.0001
+  "atol": 0.0001,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.blobs.blobs",
+    "mlbyhand.classroom.blobs.nine_blobs"
+  ]
 }, "eyJoaW50cyI6IFsiQnVpbGQgYSB0YWJsZSBvZiBzcXVhcmVkIGRpc3RhbmNlcywgd2l0aCBhIHJvdyBmb3IgZWFjaCBleGFtcGxlIGFuZCBhIGNvbHVtbiBmb3IgZWFjaCBjZW50cmUuIiwgIkZpbGwgaXQgb25lIGNlbnRyZSBhdCBhIHRpbWUsIG9yIGJyb2FkY2FzdCBzaGFwZSAoTiwgMSwgRCkgYWdhaW5zdCAoaywgRCkgYW5kIHN1bSBvdmVyIHRoZSBmZWF0dXJlcy4iLCAiRWFjaCByb3cgZ2l2ZXMgYm90aCByZXN1bHRzOiB3aGVyZSBpdHMgc21hbGxlc3QgZW50cnkgaXMsIGFuZCB3aGF0IHRoYXQgZW50cnkgaXMuIl19"]
 ]'''
 

@@ -48,6 +48,10 @@ KEYS = r'''[
   "returns": [
     "output",
     "weights"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.word_model.load_word_model"
   ]
 }, "eyJoaW50cyI6IFsiYEBgIG11bHRpcGxpZXMgdGhlIGxhc3QgdHdvIGF4ZXMgYW5kIGNhcnJpZXMgdGhlIG90aGVycyBhbG9uZy4gYC5UYCByZXZlcnNlcyBhbGwgdGhlIGF4ZXMsIHNvIHVzZSBgbnAuc3dhcGF4ZXNgIHRvIGV4Y2hhbmdlIG9ubHkgdGhlIGxhc3QgdHdvLiIsICJUaGUgc2NvcmVzIGhhdmUgc2hhcGUgKC4uLiwgVF9xLCBUX2spLCBhbmQgZWFjaCBxdWVyeSdzIHJvdyBtdXN0IHN1bSB0byAxLiBkX2sgaXMgdGhlIGxlbmd0aCBvZiB0aGUgbGFzdCBheGlzIG9mIGBRYC4iLCAiYG5wLndoZXJlYCBjaG9vc2VzIGJldHdlZW4gdGhlIHNjb3JlIGFuZCBgLW5wLmluZmAsIGFuZCBicm9hZGNhc3RzIHRoZSBtYXNrIGZvciB5b3UuIERvIHRoYXQgYmVmb3JlIHRoZSBzb2Z0bWF4LiJdfQ=="]
 ]'''

@@ -39,7 +39,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "no_log", "message": "That is the likelihood itself. Return its log, as a sum of logs.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.03456}, {"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 0.7290000000000001}, {"$": "Outcome", "event": "returned", "value": 0.0}]},
     {"$": "Mistake", "name": "only_the_ones", "message": "Only the ones count in your sum. Each zero is an observation too, with probability 1 - theta.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -1.83258146374831}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": -Infinity}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": -0.31608154697347884}, {"$": "Outcome", "event": "returned", "value": -921.0340371976181}]}
   ],
-  "summary": "def summary(result, x, theta):\n    is_impossible = np.any(x == 1 - theta)\n    if is_impossible and isinstance(result, float) and (-2000 < result < -5):\n        return 'a finite number'\n    return result"
+  "summary": "def summary(result, x, theta):\n    is_impossible = np.any(x == 1 - theta)\n    if is_impossible and isinstance(result, float) and (-2000 < result < -5):\n        return 'a finite number'\n    return result",
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiRWFjaCBleGFtcGxlIGhhcyBhIHByb2JhYmlsaXR5IG9mIGl0cyBvd246IGB0aGV0YWAgaWYgaXQgaXMgYSAxLCBhbmQgdGhlIHJlc3QgaWYgaXQgaXMgYSAwLiIsICJBbiBvdXRjb21lIHRoYXQgbmV2ZXIgb2NjdXJzIGluIGB4YCBzaG91bGQgYWRkIG5vdGhpbmcsIGV2ZW4gaWYgaXRzIHByb2JhYmlsaXR5IGlzIHplcm8uIiwgIlBpY2sgb3V0IGVhY2ggZXhhbXBsZSdzIHByb2JhYmlsaXR5IHdpdGggYG5wLndoZXJlYCBiZWZvcmUgeW91IHRha2UgYW55IGxvZy4gT3IgdXNlIHRoZSBjb3VudHMsIGFuZCBza2lwIGEgdGVybSB3aG9zZSBjb3VudCBpcyB6ZXJvLiJdfQ=="]
 ]'''
 

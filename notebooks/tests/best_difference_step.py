@@ -33,7 +33,13 @@ KEYS = r'''[
     "h",
     "error"
   ],
-  "atol": 0
+  "atol": 0,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.arithmetic.Arithmetic",
+    "mlbyhand.classroom.arithmetic.evaluate",
+    "mlbyhand.classroom.computation_graph.Node"
+  ]
 }, "eyJoaW50cyI6IFsiQXQgdGhlIG1pbmltdW0sIHRoZSBkZXJpdmF0aXZlIG9mIEUgd2l0aCByZXNwZWN0IHRvIGggaXMgemVyby4iLCAiT25lIHRlcm0ncyBkZXJpdmF0aXZlIGlzIGEgbXVsdGlwbGUgb2YgaCwgYW5kIHRoZSBvdGhlcidzIGEgbmVnYXRpdmUgbXVsdGlwbGUgb2YgMSAvIGhcdTAwYjIuIiwgIk11bHRpcGx5IHRoZSBlcXVhdGlvbiBieSBoXHUwMGIyLCBhbmQgc29sdmUgZm9yIGhcdTAwYjMuIFRoZW4gcHV0IHlvdXIgaCBpbnRvIGJvdGggdGVybXMgb2YgRS4iXX0="]
 ]'''
 

@@ -35,6 +35,9 @@ KEYS = r'''[
     "a_after",
     "b_after",
     "theta_map"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGxpa2VsaWhvb2QgaGFzIGEgZmFjdG9yIFx1MDNiOCBmb3IgZWFjaCBvbmUsIGFuZCBhIGZhY3RvciAxIC0gXHUwM2I4IGZvciBlYWNoIHplcm8uIFBvd2VycyBhZGQuIiwgIkEgQmV0YSdzIHBhcmFtZXRlcnMgYXJlIGVhY2ggMSBtb3JlIHRoYW4gaXRzIHBvd2VycywgaW4gdGhlIHByaW9yIGFuZCB0aGUgcG9zdGVyaW9yIGFsaWtlLiIsICJUaGUgTUFQIGVzdGltYXRlIGlzIHRoZSBtb2RlIG9mIHRoZSBwb3N0ZXJpb3IuIFB1dCBpdHMgcGFyYW1ldGVycyBpbnRvIHRoZSB0ZXh0J3MgZm9ybXVsYS4iXX0="]
 ]'''

@@ -40,7 +40,14 @@ KEYS = r'''[
     "unroll_cell"
   ],
   "probe": "def probe(bidirectional_states, forward_params, backward_params, X, h0):\n    from mlbyhand.classroom.gradients import differentiably\n    inputs = (lambda p, x, h: h @ p['A'] + x @ p['B'], forward_params, backward_params, X, h0)\n    if h0.shape == (2, 1):\n        return differentiably(bidirectional_states, *inputs)\n    return bidirectional_states(*inputs)",
-  "probe_note": "cell(params, x, h) returns h @ params[\"A\"] + x @ params[\"B\"]"
+  "probe_note": "cell(params, x, h) returns h @ params[\"A\"] + x @ params[\"B\"]",
+  "allowed": [
+    "mlbyhand.classroom.character_model",
+    "mlbyhand.classroom.character_model.ALPHABET",
+    "mlbyhand.classroom.character_model.encode",
+    "mlbyhand.classroom.character_model.one_hot",
+    "mlbyhand.classroom.character_model.passages"
+  ]
 }, "eyJoaW50cyI6IFsiWW91ciBgdW5yb2xsX2NlbGxgIGNhbiBkbyBib3RoIHBhc3Nlcy4gV2hhdCBtdXN0IHlvdSBkbyB0byBgWGAgZm9yIHRoZSBzZWNvbmQ/IiwgImBbOjotMV1gIHJldmVyc2VzIHRoZSBmaXJzdCBheGlzLCB3aGljaCBpcyB0aW1lLiBUaGUgYmFja3dhcmQgcGFzcyBtYWtlcyBpdHMgc3RhdGUgZm9yIHRoZSBsYXN0IHBsYWNlIGZpcnN0LiIsICJQdXQgdGhlIGJhY2t3YXJkIHN0YXRlcyBpbnRvIHRoZSB0ZXh0J3Mgb3JkZXIsIGFuZCB0aGVuIGpvaW4gdGhlIHR3byBhbG9uZyB0aGUgbGFzdCBheGlzLiJdfQ=="]
 ]'''
 

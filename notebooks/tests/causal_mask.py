@@ -24,7 +24,11 @@ KEYS = r'''[
     {"$": "Mistake", "name": "sees_the_next_word", "message": "Each word can see the one after it, which is the very word that it must predict.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"mask": {"$": "array", "dtype": "bool", "shape": [3, 3], "values": [true, true, false, true, true, true, true, true, true]}, "holds booleans": true}}, {"$": "Outcome", "event": "returned", "value": {"mask": {"$": "array", "dtype": "bool", "shape": [1, 1], "values": [true]}, "holds booleans": true}}]},
     {"$": "Mistake", "name": "additive_mask", "message": "That is what gets added to the scores. Your `attention` does that step itself, and wants booleans.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"mask": {"$": "array", "dtype": "float64", "shape": [3, 3], "values": [0.0, -Infinity, -Infinity, 0.0, 0.0, -Infinity, 0.0, 0.0, 0.0]}, "holds booleans": false}}, {"$": "Outcome", "event": "returned", "value": {"mask": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [0.0]}, "holds booleans": false}}]}
   ],
-  "summary": "def summary(mask, T):\n    return {'mask': mask, 'holds booleans': np.asarray(mask).dtype == bool}"
+  "summary": "def summary(mask, T):\n    return {'mask': mask, 'holds booleans': np.asarray(mask).dtype == bool}",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.word_model.load_word_model"
+  ]
 }, "eyJoaW50cyI6IFsiV3JpdGUgb3V0IHRoZSAzIGJ5IDMgY2FzZS4gUm93cyBhcmUgcXVlcmllcyBhbmQgY29sdW1ucyBhcmUga2V5cy4iLCAiQ29tcGFyZSBhIGNvbHVtbiBvZiB0aGUgbnVtYmVycyAwIHRvIFQgLSAxIHdpdGggYSByb3cgb2YgdGhlbSwgYW5kIGJyb2FkY2FzdGluZyBkb2VzIHRoZSByZXN0LiJdfQ=="]
 ]'''
 

@@ -34,7 +34,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "copied_once", "message": "Your two copies of `w` keep the nudges of earlier weights. Make fresh copies for each weight.", "outcomes": [{"$": "Outcome", "event": "returned", "value": [12.010000000000009]}, {"$": "Outcome", "event": "returned", "value": [3.25, 30.5]}, {"$": "Outcome", "event": "returned", "value": [-0.9375, -8.875, 22.1875]}, {"$": "Outcome", "event": "returned", "value": [1.669999999953653, 3.5499999999077936]}]}
   ],
   "probe": "def probe(central_differences, c, w, h):\n    return central_differences(lambda v: np.sum(v ** 3) + (c @ v) ** 2, w, h)",
-  "probe_note": "f(w) returns np.sum(w**3) + (c @ w)**2"
+  "probe_note": "f(w) returns np.sum(w**3) + (c @ w)**2",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.arithmetic.Arithmetic",
+    "mlbyhand.classroom.arithmetic.evaluate",
+    "mlbyhand.classroom.computation_graph.Node"
+  ]
 }, "eyJoaW50cyI6IFsiRWFjaCBlbnRyeSBvZiB0aGUgZ3JhZGllbnQgdGFrZXMgdHdvIGNhbGxzIG9mIGBmYCwgYm90aCBvbiB3aG9sZSB2ZWN0b3JzIG9mIEQgd2VpZ2h0cy4iLCAiTWFrZSBhIHZlY3RvciB0aGF0IGlzIGBoYCBpbiBvbmUgcGxhY2UgYW5kIDAgZWxzZXdoZXJlLiBBZGQgaXQgdG8gYHdgLCBhbmQgc3VidHJhY3QgaXQuIiwgIlRoZSB0d28gcG9pbnRzIGFyZSAyaCBhcGFydC4gSW4gUHl0aG9uLCBkaXZpZGluZyBieSBhIHByb2R1Y3QgbmVlZHMgYnJhY2tldHMuIl19"]
 ]'''
 

@@ -38,6 +38,10 @@ KEYS = r'''[
   "returns": [
     "chosen",
     "bounds"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.biopsy_rules",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiSyBpcyB0aGUgbGVuZ3RoIG9mIGVpdGhlciBhcnJheS4gV29yayBvdXQgZWFjaCBjbGFzcydzIHNoYXJlIG9mIFx1MDNiNCBmaXJzdC4iLCAiQ2FsbCBgZ2FwX2JvdW5kYCBvbmNlIGZvciBlYWNoIGNsYXNzLCBhbmQgYWRkIHRoYXQgY2xhc3MncyB0cmFpbmluZyBlcnJvci4iLCAiYG5wLmFyZ21pbmAgZ2l2ZXMgdGhlIHBvc2l0aW9uIG9mIHRoZSBsb3dlc3QgYm91bmQuIl19"]
 ]'''

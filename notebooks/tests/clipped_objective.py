@@ -38,7 +38,18 @@ KEYS = r'''[
     {"$": "Mistake", "name": "advantage_twice", "message": "You clip the product, and then multiply by the advantage a second time. The limits are for the ratio alone.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.87}, {"$": "Outcome", "event": "returned", "value": 0.2749999999999999}, {"$": "Outcome", "event": "returned", "value": -0.24124999999999985}, {"$": "Outcome", "event": "returned", "value": -0.405}, {"$": "Outcome", "event": "returned", "value": 0.4}]}
   ],
   "probe": "def probe(clipped_objective, log_p, log_p_old, advantages, mask, epsilon):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(lambda new: clipped_objective(new, log_p_old, advantages, mask, epsilon), log_p)",
-  "probe_note": "Autograd must be able to follow the result from log_p."
+  "probe_note": "Autograd must be able to follow the result from log_p.",
+  "allowed": [
+    "mlbyhand.classroom.review_feedback",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.review_model.log_probs",
+    "mlbyhand.classroom.review_model.pre_trained",
+    "mlbyhand.classroom.review_text.END",
+    "mlbyhand.classroom.review_text.FOR_REWARD",
+    "mlbyhand.classroom.review_text.HELD_OUT",
+    "mlbyhand.classroom.review_text.TRAINING",
+    "mlbyhand.classroom.review_text.load_reviews"
+  ]
 }, "eyJoaW50cyI6IFsiWW91IGFyZSBnaXZlbiBsb2dhcml0aG1zLiBUaGUgcmF0aW8gb2YgdHdvIHByb2JhYmlsaXRpZXMgaXMgdGhlIGV4cG9uZW50aWFsIG9mIHRoZWlyIGRpZmZlcmVuY2UuIiwgIkZvcm0gYm90aCBwcm9kdWN0cyBmb3IgZXZlcnkgdG9rZW4sIG9uZSB3aXRoIHRoZSByYXRpbyBhbmQgb25lIHdpdGggYG5wLmNsaXBgIG9mIGl0LiIsICJgbnAubWluaW11bWAgY29tcGFyZXMgdHdvIGFycmF5cyBlbnRyeSBieSBlbnRyeS4gVGhlbiBhdmVyYWdlIG92ZXIgdGhlIG1hc2sncyBUcnVlcyBhbG9uZS4iXX0="]
 ]'''
 

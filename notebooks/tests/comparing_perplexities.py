@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "comparing_perplexities",
-  "points": 1
+  "points": 1,
+  "question": "On the same held-out novel, a model of characters has a perplexity of 11, and a model of longer pieces, from byte-pair encoding, has 130. Both can spell the whole text. Which gives the novel the higher probability?",
+  "options": {"a": "The model of characters, since its perplexity is lower.", "b": "The model of pieces, since each guess is among more tokens.", "c": "That depends on how many tokens each cuts it into.", "d": "Neither, since the chain rule gives one text the same probability however it is cut."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkl0IHBheXMgaXRzIDExIGF0IGV2ZXJ5IGNoYXJhY3RlciwgYW5kIHRoZSBvdGhlciBwYXlzIDEzMCBvbmx5IG9uY2UgZm9yIGVhY2ggcGllY2UuIiwgImIiOiAiQSBsYXJnZXIgdm9jYWJ1bGFyeSBlYXJucyBubyBjcmVkaXQuIFRoZSBwcm9iYWJpbGl0eSBvZiB0aGUgdGV4dCBkZXBlbmRzIG9uIHRoZSBwZXJwbGV4aXR5IGFuZCBvbiB0aGUgbnVtYmVyIG9mIHRva2Vucy4iLCAiYyI6ICJUaGUgcHJvYmFiaWxpdHkgaXMgMSAvIEsgdG8gdGhlIHBvd2VyIE4uIEF0IHR3byBjaGFyYWN0ZXJzIHRvIGEgcGllY2UsIHRoZSBmaXJzdCBtb2RlbCBmYWNlcyAxMVx1MDBiMiA9IDEyMSBjaG9pY2VzIGZvciBlYWNoIHBpZWNlLCBhbmQganVzdCB3aW5zLiBBdCB0aHJlZSBpdCBmYWNlcyAxLDMzMSwgYW5kIGlzIGZhciB3b3JzZS4iLCAiZCI6ICJUaGUgY2hhaW4gcnVsZSBob2xkcyB3aXRoaW4gZWFjaCBtb2RlbC4gVHdvIG1vZGVscyBjYW4gc3RpbGwgZGlzYWdyZWUgYWJvdXQgYSB0ZXh0LiJ9LCAicmlnaHRfY2hvaWNlIjogImMifQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "component_or_regression",
-  "points": 1
+  "points": 1,
+  "question": "For a tilted cloud of points (x_1, x_2), you draw the line of the first component, and the least-squares line that predicts x_2 from x_1. A friend lists the features in the other order, and so predicts x_1 from x_2. Drawn on your axes, which of your friend's two lines differ from yours?",
+  "options": {"a": "Only the least-squares line.", "b": "Only the line of the first component.", "c": "Both, as the covariance matrix has changed.", "d": "Neither, as the points are the same."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIllvdXIgcmVncmVzc2lvbiBtZWFzdXJlcyBtaXNzZXMgYWxvbmcgdGhlIHhcdTIwODIgYXhpcywgYW5kIHlvdXIgZnJpZW5kJ3MgYWxvbmcgdGhlIHhcdTIwODEgYXhpcy4gUENBIG1lYXN1cmVzIHRoZW0gYXQgcmlnaHQgYW5nbGVzIHRvIHRoZSBsaW5lLCB3aGljaGV2ZXIgZmVhdHVyZSBjb21lcyBmaXJzdC4iLCAiYiI6ICJQQ0EgaGFzIG5vIHRhcmdldC4gRG9lcyB0aGUgZGlzdGFuY2UgZnJvbSBhIHBvaW50IHRvIGEgbGluZSBkZXBlbmQgb24gd2hpY2ggZmVhdHVyZSBpcyBmaXJzdD8iLCAiYyI6ICJUaGUgbWF0cml4J3Mgcm93cyBhbmQgY29sdW1ucyBzd2FwIHBsYWNlcywgYW5kIHNvIGRvIHRoZSBlbnRyaWVzIG9mIGl0cyBlaWdlbnZlY3RvcnMuIE9uIHlvdXIgYXhlcywgaXMgdGhhdCBhIG5ldyBkaXJlY3Rpb24/IiwgImQiOiAiTGVhc3Qgc3F1YXJlcyBtZWFzdXJlcyBtaXNzZXMgYWxvbmcgdGhlIHRhcmdldCdzIGF4aXMuIERvIHlvdSBib3RoIGhhdmUgdGhlIHNhbWUgdGFyZ2V0PyJ9LCAicmlnaHRfY2hvaWNlIjogImEifQ=="]
 ]'''
 

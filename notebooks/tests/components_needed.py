@@ -33,6 +33,12 @@ KEYS = r'''[
   "returns": [
     "explained",
     "k"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.component_signs.upright",
+    "mlbyhand.classroom.word_company.word_company"
   ]
 }, "eyJoaW50cyI6IFsiYG5wLmN1bXN1bWAgZ2l2ZXMgdGhlIHJ1bm5pbmcgdG90YWxzIG9mIGFuIGFycmF5LiIsICJEaXZpZGUgdGhlIHJ1bm5pbmcgdG90YWxzIGJ5IHRoZSBncmFuZCB0b3RhbCwgYW5kIGZpbmQgdGhlIGZpcnN0IHRoYXQgcmVhY2hlcyB0aGUgc2hhcmUuIiwgIlBvc2l0aW9ucyBjb3VudCBmcm9tIDAsIGJ1dCBjb21wb25lbnRzIGNvdW50IGZyb20gMS4iXX0="]
 ]'''

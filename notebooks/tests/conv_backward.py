@@ -44,7 +44,13 @@ KEYS = r'''[
     "conv_output_size",
     "conv_layer"
   ],
-  "vectorised": true
+  "vectorised": true,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.conv_layers.with_conv_backward",
+    "mlbyhand.classroom.conv_layers.with_pool_backward",
+    "mlbyhand.classroom.digit_images.warped"
+  ]
 }, "eyJoaW50cyI6IFsiVXNlIHRoZSBsb29wIGFuZCB0aGUgc2xpY2VzIG9mIGBjb252X2xheWVyYC4gVG8gd29yayBvbiBvbmUgZ3JhZGllbnQgYXQgYSB0aW1lLCByZXR1cm4gemVyb3MgZm9yIHRoZSBvdGhlcnMuIiwgIkZvciBvbmUgb2Zmc2V0LCByZXNoYXBlIHRoZSBzbGljZSB0byBDIGNvbHVtbnMgYW5kIGBkZWx0YWAgdG8gRiBjb2x1bW5zLiBFdmVyeSByb3cgaXMgbm93IGFuIGV4YW1wbGUgb2YgYSBkZW5zZSBsYXllciB3aXRoIHRoZSB3ZWlnaHRzIGBLW3UsIHZdYC4iLCAiU3RhcnQgdGhlIGlucHV0J3MgZ3JhZGllbnQgYXQgemVyby4gRWFjaCBzbGljZSdzIGdyYWRpZW50IGJlbG9uZ3MgYXQgdGhlIHBsYWNlIHRoYXQgdGhlIHNsaWNlIGNhbWUgZnJvbSwgYW5kIGEgcGl4ZWwgdGhhdCB3YXMgaW4gc2V2ZXJhbCBzbGljZXMgZ2V0cyBhbGwgdGhlaXIgY29udHJpYnV0aW9ucy4iXX0="]
 ]'''
 

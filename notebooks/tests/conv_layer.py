@@ -41,7 +41,13 @@ KEYS = r'''[
   "calls": [
     "conv_output_size"
   ],
-  "vectorised": true
+  "vectorised": true,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.conv_layers.with_conv_backward",
+    "mlbyhand.classroom.conv_layers.with_pool_backward",
+    "mlbyhand.classroom.digit_images.warped"
+  ]
 }, "eyJoaW50cyI6IFsiV29yayBvdXQgdGhlIG91dHB1dCdzIHNoYXBlLCBhbmQgc3RhcnQgZnJvbSB6ZXJvcy4gRWFjaCBvZmZzZXQgKHUsIHYpIGFkZHMgb25lIHRlcm0uIiwgIlRoZSBzbGljZSBmb3IgKHUsIHYpIGtlZXBzIGFsbCB0aGUgaW1hZ2VzIGFuZCBjaGFubmVscy4gSXQgc3RhcnRzIGF0IHJvdyB1IGFuZCBjb2x1bW4gdiwgYW5kIGlzIGFzIGhpZ2ggYW5kIGFzIHdpZGUgYXMgdGhlIG91dHB1dCwgbm90IGFzIHRoZSBrZXJuZWwuIiwgIlRoYXQgc2xpY2UgaGFzIEMgb24gaXRzIGxhc3QgYXhpcyBhbmQgYEtbdSwgdl1gIGlzIEMgYnkgRiwgc28gdGhlaXIgbWF0cml4IHByb2R1Y3QgaGFzIHRoZSBvdXRwdXQncyBzaGFwZS4gQWRkIHRoZSBiaWFzIG9uY2UuIl19"]
 ]'''
 

@@ -32,6 +32,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "exact_fit_refused", "message": "You are one short when the last window ends exactly where the padded row does. That window fits.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 7}, {"$": "Outcome", "event": "returned", "value": 4}, {"$": "Outcome", "event": "returned", "value": 2}, {"$": "Outcome", "event": "returned", "value": 0}]},
     {"$": "Mistake", "name": "one_pixel_over", "message": "You count a window that hangs over the end by one pixel. The padded row's last index is one less than its length.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 5}, {"$": "Outcome", "event": "returned", "value": 4}, {"$": "Outcome", "event": "returned", "value": 9}, {"$": "Outcome", "event": "returned", "value": 5}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 1}]},
     {"$": "Mistake", "name": "no_kernel", "message": "Your count does not depend on the kernel. A wider window fits in fewer places.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 5}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 12}, {"$": "Outcome", "event": "returned", "value": 4}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 1}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.conv_layers.with_conv_backward",
+    "mlbyhand.classroom.conv_layers.with_pool_backward",
+    "mlbyhand.classroom.digit_images.warped"
   ]
 }, "eyJoaW50cyI6IFsiQSB3aW5kb3cgZml0cyBpZiBpdCBlbmRzIG5vIGxhdGVyIHRoYW4gdGhlIHBhZGRlZCByb3cgZG9lcy4iLCAiU29sdmUgdGhhdCBmb3IgaS4gVGhlIGJvdW5kIG5lZWQgbm90IGJlIGEgd2hvbGUgbnVtYmVyLCBzbyB3aGljaCB3YXkgbXVzdCB5b3Ugcm91bmQ/IiwgIlRoZSB3aW5kb3dzIGFyZSBudW1iZXJlZCBmcm9tIDAsIHNvIHRoZWlyIGNvdW50IGlzIG5vdCB0aGUgbGFzdCBvbmUncyBudW1iZXIuIl19"]
 ]'''

@@ -38,6 +38,12 @@ KEYS = r'''[
   ],
   "calls": [
     "conv_output_size"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.conv_layers.with_conv_backward",
+    "mlbyhand.classroom.conv_layers.with_pool_backward",
+    "mlbyhand.classroom.digit_images.warped"
   ]
 }, "eyJoaW50cyI6IFsiRmluZCB0aGUgb3V0cHV0J3MgaGVpZ2h0IGFuZCB3aWR0aCBmaXJzdCwgYW5kIG1ha2UgYW4gYXJyYXkgb2YgemVyb3Mgb2YgdGhhdCBzaGFwZS4iLCAiRm9yIGVhY2ggb3V0cHV0IHBvc2l0aW9uLCBzbGljZSB0aGUgd2luZG93IG91dCBvZiB0aGUgcGFkZGVkIGltYWdlLiBJdCBoYXMgdGhlIGtlcm5lbCdzIHNoYXBlLCBhbmQgaXRzIHRvcCBsZWZ0IGNvcm5lciBkZXBlbmRzIG9uIHRoZSBzdHJpZGUuIiwgImAqYCBtdWx0aXBsaWVzIHRoZSB3aW5kb3cgYnkgdGhlIGtlcm5lbCBlbnRyeSBieSBlbnRyeS4gYGNvbnZfb3V0cHV0X3NpemVgIGFkZHMgdGhlIHBhZGRpbmcgaXRzZWxmLCBzbyBnaXZlIGl0IHRoZSBzaXplIGJlZm9yZSBwYWRkaW5nLiJdfQ=="]
 ]'''

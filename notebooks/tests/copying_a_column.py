@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "copying_a_column",
-  "points": 1
+  "points": 1,
+  "question": "Your model has each car's weight in pounds. You add a column with its exact weight in kilograms, and minimise the loss again. What happens?",
+  "options": {"a": "The predictions stay the same, but many weight vectors now give them.", "b": "The training loss falls, because the model has one more weight to adjust.", "c": "The car's weight now counts twice in every prediction.", "d": "No weights minimise the loss, because X^T X has no inverse."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBuZXcgY29sdW1uIGlzIGEgbXVsdGlwbGUgb2YgYW4gb2xkIG9uZSwgc28gdGhlIGNvbHVtbiBzcGFjZSBhbmQgaXRzIG5lYXJlc3QgcG9pbnQgYXJlIHRoZSBzYW1lLiBUaGUgdHdvIHdlaWdodHMgY2FuIHRyYWRlIG9mZiBmcmVlbHkuIiwgImIiOiAiVGhlIGxvc3MgZmFsbHMgb25seSBpZiB0aGUgY29sdW1uIHNwYWNlIGdyb3dzLiBDYW4gdGhlIG5ldyBjb2x1bW4gbWFrZSBhbnkgcHJlZGljdGlvbiB0aGF0IHRoZSBvbGQgb25lIGNvdWxkIG5vdD8iLCAiYyI6ICJJdCB3b3VsZCBpZiB5b3Uga2VwdCB0aGUgb2xkIHdlaWdodCBhbmQgZ2F2ZSB0aGUgc2FtZSBzYXkgdG8gdGhlIG5ldyBjb2x1bW4uIEJ1dCB5b3UgcmVmaXQsIGFuZCB0aGUgdHdvIHNoYXJlIG9uZSBqb2IuIiwgImQiOiAiVGhlIGNvbHVtbiBzcGFjZSBzdGlsbCBoYXMgYSBwb2ludCBuZWFyZXN0IHRvIHRoZSB0YXJnZXRzLiBIYXZpbmcgbm8gaW52ZXJzZSBtZWFucyB0aGF0IHRoZSBzb2x1dGlvbiBpcyBub3QgdW5pcXVlLiJ9LCAicmlnaHRfY2hvaWNlIjogImEifQ=="]
 ]'''
 

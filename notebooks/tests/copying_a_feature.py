@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "copying_a_feature",
-  "points": 1
+  "points": 1,
+  "question": "By accident, one useful column appears twice in your data, which is not separable. You fit naive Bayes, and you train logistic regression to its minimum with no penalty. Whose probabilities differ from what they would have been without the copy?",
+  "options": {"a": "Only those of naive Bayes.", "b": "Only those of logistic regression.", "c": "Both, since both add up a term for each column.", "d": "Neither, since the copy holds no new information."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIk5haXZlIEJheWVzIGdpdmVzIGVhY2ggY29weSB0aGUgZnVsbCB3ZWlnaHQsIGFuZCBzbyBjb3VudHMgdGhlIGV2aWRlbmNlIHR3aWNlLiBMb2dpc3RpYyByZWdyZXNzaW9uIGNhbiByZWFjaCBleGFjdGx5IHRoZSBzYW1lIHNjb3JlcyBhcyBiZWZvcmUsIGFuZCB0aGUgdHdvIGNvcGllcyBzaGFyZSB0aGUgb2xkIHdlaWdodC4iLCAiYiI6ICJUd28gd2VpZ2h0cyBvbiB0aGUgc2FtZSBjb2x1bW4gYWN0IGFzIG9uZSB3ZWlnaHQsIHRoZWlyIHN1bS4gRG9lcyB0aGUgY29weSBhbGxvdyBhbnkgc2NvcmVzIHRoYXQgd2VyZSBub3QgcG9zc2libGUgYmVmb3JlPyIsICJjIjogIkJvdGggYWRkIHVwIHRlcm1zLCBidXQgb25lIG9mIHRoZW0gdHVuZXMgaXRzIHdlaWdodHMgdG9nZXRoZXIsIGFuZCBjYW4gYWxsb3cgZm9yIHRoZSBjb3B5LiIsICJkIjogIkl0IGhvbGRzIG5vbmUsIGJ1dCBvbmUgb2YgdGhlIG1ldGhvZHMgYXNzdW1lcyB0aGF0IGV2ZXJ5IGNvbHVtbiBpcyBzZXBhcmF0ZSBldmlkZW5jZS4ifSwgInJpZ2h0X2Nob2ljZSI6ICJhIn0="]
 ]'''
 

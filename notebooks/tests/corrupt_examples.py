@@ -30,6 +30,18 @@ KEYS = r'''[
     {"$": "Mistake", "name": "clipped", "message": "You clip the result to the range from 0 to 1. Leave it as it falls, so that the noise has mean zero.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [1.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [0.0, 1.0, 1.0, 1.0, 0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [0.0, 1.0, 0.9, 0.25]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [1.0, 0.0]}}]},
     {"$": "Mistake", "name": "damaged_the_original", "message": "You write the zeros into `X` itself. The caller needs it clean, as the target. Make a new array.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [4.0, -0.5]}, "changed": "X"}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [0.0, 2.0, 3.0, 4.0, 0.0, 0.0]}, "changed": "X"}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [-0.2, 1.2, 0.9, 0.25]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [1.0, -2.0]}, "changed": "X"}]},
     {"$": "Mistake", "name": "compared_the_pixels", "message": "You hide the entries whose values are below `p`. It is the uniform draws that decide.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [4.0, 3.5]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [-0.2, 1.2, 0.9, 0.25]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [4.0, 2.0]}}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.digit_codes.adam_steps",
+    "mlbyhand.classroom.digit_codes.new_autoencoder",
+    "mlbyhand.classroom.digit_codes.random_layers",
+    "mlbyhand.classroom.digit_codes.relu_unit",
+    "mlbyhand.classroom.digit_codes.sigmoid_unit",
+    "mlbyhand.classroom.digit_codes.small_digits",
+    "mlbyhand.classroom.digit_codes.trained_autoencoder",
+    "mlbyhand.classroom.repeated_runs.contest",
+    "mlbyhand.classroom.repeated_runs.report",
+    "mlbyhand.widgets.digit_rows.show_digits"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcGFyaW5nIGB1bmlmb3JtYCB3aXRoIGBwYCBnaXZlcyBhbiBhcnJheSBvZiBUcnVlIGFuZCBGYWxzZSwgd2l0aCB0aGUgc2hhcGUgb2YgYFhgLiIsICJgbnAud2hlcmVgIG9yIGEgbXVsdGlwbGljYXRpb24gY2FuIHplcm8gdGhlIGhpZGRlbiBlbnRyaWVzIHdpdGhvdXQgY2hhbmdpbmcgYFhgLiIsICJIaWRlIGZpcnN0LiBUaGVuIGFkZCB0aGUgc2NhbGVkIGBub3JtYWxgIGRyYXdzIHRvIGV2ZXJ5IGVudHJ5LiJdfQ=="]
 ]'''

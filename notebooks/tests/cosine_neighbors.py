@@ -41,6 +41,12 @@ KEYS = r'''[
   "returns": [
     "rows",
     "cosines"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.component_signs.upright",
+    "mlbyhand.classroom.word_company.word_company"
   ]
 }, "eyJoaW50cyI6IFsiRGl2aWRlIGVhY2ggcm93IGJ5IGl0cyBvd24gbGVuZ3RoLiBUaGVuIGEgY29zaW5lIGlzIGp1c3QgYSBkb3QgcHJvZHVjdC4iLCAiYG5wLmFyZ3NvcnRgIGdpdmVzIHBvc2l0aW9ucyBmcm9tIHRoZSBzbWFsbGVzdCB2YWx1ZSB0byB0aGUgbGFyZ2VzdC4gWW91IHdhbnQgdGhlIHJldmVyc2UuIiwgIlJlbW92ZSBgcm93YCBieSBpdHMgbnVtYmVyLCBhbmQgbm90IGJ5IGl0cyBwbGFjZSBpbiB0aGUgb3JkZXIuIFRoZW4ga2VlcCBgY291bnRgIG9mIHRoZSByZXN0LiJdfQ=="]
 ]'''

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "cost_of_a_query",
-  "points": 1
+  "points": 1,
+  "question": "Your training set grows from 1,000 examples to 100,000. What happens to the time that your `knn_predict` takes for one query?",
+  "options": {"a": "It stays the same, since only k neighbours vote.", "b": "It grows about 100 times.", "c": "It grows about 10,000 times, since the distances are pairwise.", "d": "It falls, since the neighbours are nearer."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIk9ubHkgayBwb2ludHMgdm90ZSwgYnV0IHRvIGZpbmQgdGhlbSB5b3VyIGZ1bmN0aW9uIG1lYXN1cmVzIHRoZSBkaXN0YW5jZSB0byBhbGwgTi4iLCAiYiI6ICJPbmUgcXVlcnkgbmVlZHMgTiBkaXN0YW5jZXMsIHNvIHRoZSBjb3N0IGdyb3dzIGluIHN0ZXAgd2l0aCB0aGUgZGF0YSAoYSBsaXR0bGUgZmFzdGVyLCBpZiB5b3Ugc29ydCB0aGVtKS4ga05OIGlzIGZyZWUgdG8gdHJhaW4gYW5kIGNvc3RseSB0byB1c2UuIiwgImMiOiAiVGhlIHBhaXJzIGFyZSBiZXR3ZWVuIHF1ZXJpZXMgYW5kIHRyYWluaW5nIHBvaW50cy4gV2l0aCBvbmUgcXVlcnkgdGhlcmUgYXJlIE4gb2YgdGhlbSwgbm90IE5cdTAwYjIuIiwgImQiOiAiVGhleSBhcmUgbmVhcmVyLCBidXQgYSBzaG9ydCBkaXN0YW5jZSB0YWtlcyBhcyBsb25nIHRvIGNvbXB1dGUgYXMgYSBsb25nIG9uZS4ifSwgInJpZ2h0X2Nob2ljZSI6ICJiIn0="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "cost_of_the_trellis",
-  "points": 1
+  "points": 1,
+  "question": "You double the number of tags, and also the length of the sentence. What happens to the number of steps in the forward algorithm?",
+  "options": {"a": "It grows about 4 times, as the number of circles does.", "b": "It grows exponentially, as the number of paths does.", "c": "It grows about 16 times.", "d": "It grows about 8 times."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZXJlIGFyZSA0IHRpbWVzIGFzIG1hbnkgY2lyY2xlcywgYnV0IGVhY2ggYWxzbyBoYXMgdHdpY2UgYXMgbWFueSB3YXlzIGluLiIsICJiIjogIlRoZSBwYXRocyBkbyBtdWx0aXBseSBzbywgYnV0IHRoZSBhbGdvcml0aG0gbmV2ZXIgbGlzdHMgdGhlbS4gSXQgYWRkcyB0aGVtIHVwIHdoZXJlIHRoZXkgbWVldC4iLCAiYyI6ICJUaGF0IHdvdWxkIGJlIFRcdTAwYjJLXHUwMGIyLiBBIGNvbHVtbiBsb29rcyBvbmx5IGF0IHRoZSBvbmUgYmVmb3JlIGl0LCBzbyB0aGUgbGVuZ3RoIGNvdW50cyBvbmNlLiIsICJkIjogIlRoZSB3b3JrIGlzIGFib3V0IFRLXHUwMGIyOiB0d2ljZSB0aGUgY29sdW1ucywgdHdpY2UgdGhlIGNpcmNsZXMgaW4gZWFjaCwgYW5kIHR3aWNlIHRoZSB3YXlzIGluLiJ9LCAicmlnaHRfY2hvaWNlIjogImQifQ=="]
 ]'''
 

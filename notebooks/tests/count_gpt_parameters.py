@@ -33,7 +33,17 @@ KEYS = r'''[
     {"$": "Mistake", "name": "blocks_counted_once", "message": "You count one block, however many there are. Each has parameters of its own.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 108}, {"$": "Outcome", "event": "returned", "value": 108}, {"$": "Outcome", "event": "returned", "value": 2510}]},
     {"$": "Mistake", "name": "one_feed_forward_layer", "message": "The feed-forward network has two linear layers: out to 4d, and back to d.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 34}, {"$": "Outcome", "event": "returned", "value": 90}, {"$": "Outcome", "event": "returned", "value": 3940}]}
   ],
-  "rtol": 0
+  "rtol": 0,
+  "allowed": [
+    "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.gpt.load_austen_gpt",
+    "mlbyhand.classroom.gpt.new_gpt",
+    "mlbyhand.classroom.gpt.sampler",
+    "mlbyhand.classroom.gpt2.load_gpt2",
+    "mlbyhand.classroom.gpt2.loaded_gpt2",
+    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+  ]
 }, "eyJoaW50cyI6IFsiR28gZG93biB0aGUgdGFibGUgaW4gc2VjdGlvbiA1LCBhbmQgdGhlbiBjb3VudCBvbmUgYmxvY2sgZnJvbSB0aGUgc2hhcGVzIGluIHRoZSBkb2NzdHJpbmdzIG9mIGBmZWVkX2ZvcndhcmRgIGFuZCBgc2VsZl9hdHRlbnRpb25gLiIsICJBIGJsb2NrIGhhcyBzaXggbGluZWFyIGxheWVycywgZWFjaCB3aXRoIGEgYmlhcywgYW5kIHR3byBsYXllciBub3Jtcy4iLCAiQSBsYXllciBub3JtIGhhcyB0d28gdmVjdG9ycyBvZiBsZW5ndGggZC4gT25lIG1vcmUgbGF5ZXIgbm9ybSBmb2xsb3dzIHRoZSBibG9ja3MsIGFuZCB0aGUgb3V0cHV0IGxheWVyIGhhcyBub3RoaW5nIG9mIGl0cyBvd24uIl19"]
 ]'''
 

@@ -29,7 +29,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "no_output_layer", "message": "The output layer is missing. A list of L + 1 sizes describes L layers.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 6}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 41}, {"$": "Outcome", "event": "returned", "value": 88600}]},
     {"$": "Mistake", "name": "all_sizes_multiplied", "message": "You multiply all the sizes together, which counts the paths through the network. A weight joins only two neighbouring layers.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 7}, {"$": "Outcome", "event": "returned", "value": 18}, {"$": "Outcome", "event": "returned", "value": 131}, {"$": "Outcome", "event": "returned", "value": 78400210}]}
   ],
-  "rtol": 0
+  "rtol": 0,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiRWFjaCBuZWlnaGJvdXJpbmcgcGFpciBvZiBzaXplcyBkZXNjcmliZXMgb25lIGxheWVyOiBob3cgbWFueSBpbnB1dHMgaXQgcmVhZHMsIGFuZCBob3cgbWFueSB1bml0cyBpdCBoYXMuIiwgIldoYXQgYXJlIHRoZSBzaGFwZXMgb2YgdGhhdCBsYXllcidzIGBXYCBhbmQgYGJgPyIsICJUaGUgZmlyc3Qgc2l6ZSBpcyBub3QgYSBsYXllciwgc28gaXQgaGFzIG5vIGJpYXNlcy4gVGhlIGxhc3Qgb25lIGlzLCBhbmQgaGFzLiJdfQ=="]
 ]'''
 

@@ -39,7 +39,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "context_carried_over", "message": "A sentence begins with the context that the last one left behind. Go back to `[start]` marks for each.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"('[start]',)": {"she": 1}, "('she',)": {"smiled": 1}, "('smiled',)": {"[end]": 1}}}, {"$": "Outcome", "event": "returned", "value": {"('[start]',)": {"she": 1}, "('she',)": {"was": 2}, "('was',)": {"happy": 2, "sure": 1}, "('happy',)": {"[end]": 2}, "('[end]',)": {"she": 1, "he": 1}, "('sure',)": {"[end]": 1}, "('he',)": {"was": 1}}}, {"$": "Outcome", "event": "returned", "value": {"('[start]', '[start]')": {"i": 1}, "('[start]', 'i')": {"am": 1}, "('i', 'am')": {"sure": 1, "[end]": 1}, "('am', 'sure')": {"[end]": 1}, "('sure', '[end]')": {"i": 1}, "('[end]', 'i')": {"am": 1}}}, {"$": "Outcome", "event": "returned", "value": {"()": {"very": 2, "well": 2, "[end]": 2}}}, {"$": "Outcome", "event": "returned", "value": {"('[start]', '[start]', '[start]')": {"yes": 1}, "('[start]', '[start]', 'yes')": {"[end]": 1}}}]}
   ],
   "probe": "def probe(count_ngrams, sentences, n):\n    table = count_ngrams(sentences, n)\n    if not hasattr(table, 'items'):\n        return table\n    return {str(tuple(map(str, context))) if isinstance(context, tuple) else repr(context): followers for context, followers in table.items()}",
-  "probe_note": "Each context is shown as it would be typed."
+  "probe_note": "Each context is shown as it would be typed.",
+  "allowed": [
+    "mlbyhand.classroom.austen_counts",
+    "mlbyhand.classroom.austen_counts.TRAINING",
+    "mlbyhand.classroom.austen_counts.load_corpus",
+    "mlbyhand.classroom.austen_counts.sentences_of"
+  ]
 }, "eyJoaW50cyI6IFsiRm9yIGVhY2ggc2VudGVuY2UsIG1ha2UgYSBuZXcgbGlzdCB3aXRoIHRoZSBtYXJrcyBhZGRlZC4gYFt4XSAqIDBgIGlzIGFuIGVtcHR5IGxpc3QuIiwgIlZpc2l0IGVhY2ggcmVhbCB0b2tlbiBhbmQgdGhlIGVuZCBtYXJrLiBJdHMgY29udGV4dCBpcyB0aGUgc2xpY2Ugb2YgbiAtIDEgdG9rZW5zIGJlZm9yZSBpdC4iLCAiQSBsaXN0IGNhbm5vdCBiZSBhIGtleSwgc28gdHVybiB0aGUgc2xpY2UgaW50byBhIHR1cGxlLiBTdGFydCBhIG5ldyBpbm5lciBkaWN0aW9uYXJ5IHRoZSBmaXJzdCB0aW1lIHRoYXQgeW91IG1lZXQgYSBjb250ZXh0LiJdfQ=="]
 ]'''
 

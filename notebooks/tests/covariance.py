@@ -31,7 +31,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "left_to_numpy", "message": "For a single feature you return a bare number, as `np.cov` does. Write the matrix product yourself, and it will have shape (1, 1).", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [36.5, 18.0, 18.0, 26.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 3], "values": [1.0, -3.0, 0.0, -3.0, 9.0, 0.0, 0.0, 0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 3], "values": [2.0, 0.0, -2.0, 0.0, 6.0, 6.0, -2.0, 6.0, 8.0]}}, {"$": "Outcome", "event": "returned", "value": 4.666666666666666}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [8, 8], "values": [4.025147928994084, 1.0894970414201184, -0.9038461538461539, -1.9548816568047342, -2.06360946745562, -1.1109467455621307, 0.9186390532544375, 4.025147928994084, 1.0894970414201184, 3.862056213017751, 0.9807692307692307, -0.9582100591715973, -1.9548816568047342, -2.017011834319527, -1.0022189349112427, 1.0894970414201184, -0.9038461538461539, 0.9807692307692307, 3.807692307692308, 0.9807692307692308, -0.9038461538461539, -1.9807692307692308, -1.9807692307692308, -0.9038461538461539, -1.9548816568047342, -0.9582100591715973, 0.9807692307692308, 3.862056213017751, 1.0894970414201184, -1.0022189349112427, -2.0170118343195265, -1.9548816568047342, -2.06360946745562, -1.9548816568047342, -0.9038461538461539, 1.0894970414201184, 4.025147928994084, 0.9186390532544373, -1.1109467455621305, -2.06360946745562, -1.1109467455621307, -2.017011834319527, -1.9807692307692308, -1.0022189349112427, 0.9186390532544373, 4.190828402366862, 1.0014792899408296, -1.1109467455621307, 0.9186390532544375, -1.0022189349112427, -1.9807692307692308, -2.0170118343195265, -1.1109467455621305, 1.0014792899408296, 4.190828402366862, 0.9186390532544375, 4.025147928994084, 1.0894970414201184, -0.9038461538461539, -1.9548816568047342, -2.06360946745562, -1.1109467455621307, 0.9186390532544375, 4.025147928994084]}}]}
   ],
   "atol": 1e-05,
-  "vectorised": true
+  "vectorised": true,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.component_signs.upright",
+    "mlbyhand.classroom.word_company.word_company"
+  ]
 }, "eyJoaW50cyI6IFsiU3VidHJhY3QgZWFjaCBjb2x1bW4ncyBvd24gbWVhbi4gV2hpY2ggYXhpcyBkb2VzIHRoYXQgYXZlcmFnZSBvdmVyPyIsICJFbnRyeSBbZCwgZV0gaXMgY29sdW1uIGQgb2YgdGhlIGNlbnRyZWQgZGF0YSBkb3R0ZWQgd2l0aCBjb2x1bW4gZSwgZGl2aWRlZCBieSBOLiIsICJBIG1hdHJpeCBwcm9kdWN0IGRvdHMgdGhlIHJvd3Mgb2Ygb25lIG1hdHJpeCB3aXRoIHRoZSBjb2x1bW5zIG9mIGFub3RoZXIuIE1ha2UgdGhlIGNlbnRyZWQgY29sdW1ucyBpbnRvIHJvd3MgZm9yIHRoZSBmaXJzdC4iXX0="]
 ]'''
 

@@ -29,7 +29,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "shuffled_again", "message": "Indexing the joined predictions by the joined folds shuffles them again. To undo a shuffle, use those row numbers to say where each prediction goes.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4], "values": [4.5, 5.5, 3.5, 4.5]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [5], "values": [5.666666666666666, 7.333333333333333, 5.75, 2.333333333333333, 12.666666666666666]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [3.5, 10.0, 2.5]}}]}
   ],
   "probe": "def probe(cross_validate, X, y, splits):\n\n    def fit_predict(X_train, y_train, X_query):\n        return np.asarray(X_query)[:, 0] + np.mean(np.asarray(X_train)[:, 0] * y_train)\n    return cross_validate(fit_predict, X, y, splits)",
-  "probe_note": "fit_predict returns X_query[:, 0] + the mean of X_train[:, 0] * y_train"
+  "probe_note": "fit_predict returns X_query[:, 0] + the mean of X_train[:, 0] * y_train",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
+  ]
 }, "eyJoaW50cyI6IFsiTWFrZSBhbiBhcnJheSBvZiBOIGZsb2F0cyBmaXJzdCwgYW5kIGZpbGwgaW4gb25lIGZvbGQncyBlbnRyaWVzIGluIGVhY2ggcm91bmQuIiwgImBYW3RyYWluXWAgcGlja3Mgb3V0IHRoZSB0cmFpbmluZyByb3dzLiBgZml0X3ByZWRpY3RgIG5lZWRzIHRoZWlyIGxhYmVscyB0b28sIGFuZCB0aGUgcm93cyB0byBwcmVkaWN0LiIsICJBbiBpbnRlZ2VyIGFycmF5IHdvcmtzIG9uIHRoZSBsZWZ0IG9mIGA9YCBhcyB3ZWxsOiBpdCBzYXlzIHdoaWNoIGVudHJpZXMgdG8gb3ZlcndyaXRlLiJdfQ=="]
 ]'''
 

@@ -43,7 +43,14 @@ KEYS = r'''[
     {"$": "Mistake", "name": "stopped_one_short", "message": "You never test the variable next to y. The interior is everything but the two ends.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"given nothing": false, "given m": true, "given n": false, "given m, n": true}}, {"$": "Outcome", "event": "returned", "value": {"given nothing": false, "given m": false, "given c": false}}, {"$": "Outcome", "event": "returned", "value": {"given nothing": false, "given m": false, "given c": false, "given d": false, "given e": false, "given f": false, "given p": false}}, {"$": "Outcome", "event": "returned", "value": {"given nothing": false, "given xray": false, "given xray, cancer": true, "given breathless, cancer": false, "given breathless, cancer, either": false}}, {"$": "Outcome", "event": "returned", "value": {"given nothing": false}}, {"$": "Outcome", "event": "returned", "value": {"given nothing": true}}]}
   ],
   "probe": "def probe(d_separated, parents, x, y, givens):\n    verdicts = {'given ' + (', '.join(given) or 'nothing'): d_separated(parents, x, y, given) for given in givens}\n    return None if all((verdict is None for verdict in verdicts.values())) else verdicts",
-  "probe_note": "d_separated(parents, x, y, given) is called with each list in givens."
+  "probe_note": "d_separated(parents, x, y, given) is called with each list in givens.",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
+    "mlbyhand.classroom.binary_networks.ASIA_TABLES",
+    "mlbyhand.classroom.binary_networks.paths_between",
+    "mlbyhand.classroom.binary_networks.table"
+  ]
 }, "eyJoaW50cyI6IFsiV3JpdGUgYSBoZWxwZXIgdGhhdCBzYXlzIHdoZXRoZXIgdGhlIG1pZGRsZSBvbmUgb2YgdGhyZWUgY29uc2VjdXRpdmUgdmFyaWFibGVzIGJsb2NrcyBhIHBhdGguIEl0IGlzIGEgY29sbGlkZXIgaWYgYm90aCBvZiBpdHMgbmVpZ2hib3VycyBhcmUgYW1vbmcgaXRzIHBhcmVudHMuIiwgIkZvciBhIGNvbGxpZGVyLCBhc2sgd2hldGhlciBpdCBpcyBvYnNlcnZlZCwgb3IgZWxzZSB3aGV0aGVyIHRoZSBzYW1lIHF1ZXN0aW9uIGdldHMgYSB5ZXMgZm9yIG9uZSBvZiBpdHMgY2hpbGRyZW4uIEl0cyBjaGlsZHJlbiBhcmUgdGhlIHZhcmlhYmxlcyB0aGF0IGxpc3QgaXQgYXMgYSBwYXJlbnQuIiwgIk9uZSBibG9ja2luZyB2YXJpYWJsZSBpcyBlbm91Z2ggdG8gYmxvY2sgYSBwYXRoLiBPbmUgb3BlbiBwYXRoIGlzIGVub3VnaCB0byByZXR1cm4gRmFsc2UuIl19"]
 ]'''
 

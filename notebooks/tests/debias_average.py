@@ -32,7 +32,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "caret_for_power", "message": "In Python `^` is not a power. Write `**`.", "outcomes": [{"$": "Outcome", "event": "raised", "error": "TypeError: unsupported operand type(s) for ^: 'float' and 'int'"}, {"$": "Outcome", "event": "raised", "error": "TypeError: unsupported operand type(s) for ^: 'float' and 'int'"}, {"$": "Outcome", "event": "raised", "error": "TypeError: unsupported operand type(s) for ^: 'float' and 'int'"}, {"$": "Outcome", "event": "raised", "error": "TypeError: unsupported operand type(s) for ^: 'float' and 'int'"}, {"$": "Outcome", "event": "raised", "error": "TypeError: unsupported operand type(s) for ^: 'float' and 'int'"}, {"$": "Outcome", "event": "raised", "error": "TypeError: unsupported operand type(s) for ^: 'float' and 'int'"}]},
     {"$": "Mistake", "name": "no_brackets", "message": "You divide by 1, and then subtract. Put brackets round the whole divisor.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 6.875}, {"$": "Outcome", "event": "returned", "value": -0.6000000000000001}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.43000000000000005, -1.0, -0.81, 1.0899999999999999, -0.2400000000000001, 0.1399999999999999]}}, {"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": -0.9900448801097482}, {"$": "Outcome", "event": "returned", "value": 5.0}]}
   ],
-  "atol": 0
+  "atol": 0,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiTXVsdGlwbHkgb3V0ICgxIC0gXHUwM2IyKSgxICsgXHUwM2IyKSwgYW5kIHRoZW4gKDEgLSBcdTAzYjIpKDEgKyBcdTAzYjIgKyBcdTAzYjJcdTAwYjIpLiBXaGljaCB0ZXJtcyBzdXJ2aXZlPyIsICJUaGUgbWVhbiBvZiB0aGUgYXZlcmFnZSBpcyBcdTAzYmMgdGltZXMgYSBzaGFyZSwgd2hpY2ggZGVwZW5kcyBvbiBcdTAzYjIgYW5kIHQgYW5kIGFwcHJvYWNoZXMgMS4iLCAiRm9yIFx1MDNiMiA9IDEvMiwgdGhlIHNoYXJlcyBhcmUgMS8yLCAzLzQgYW5kIDcvOC4gVW5kbyB0aGF0IG11bHRpcGxpY2F0aW9uLiJdfQ=="]
 ]'''
 

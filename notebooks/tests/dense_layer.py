@@ -37,7 +37,10 @@ KEYS = r'''[
   ],
   "probe": "def probe(dense_layer, inputs, W, b, f):\n    import autograd.numpy as anp\n    from mlbyhand.classroom.gradients import differentiably\n    activation = {'relu': lambda z: anp.maximum(z, 0), 'tanh': anp.tanh, None: None}[f]\n    return differentiably(dense_layer, inputs, W, b, activation)",
   "probe_note": "f is passed as the function of that name. Autograd must be able to follow the layer.",
-  "vectorised": true
+  "vectorised": true,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgY29tcHV0ZSBldmVyeSB1bml0J3Mgc2NvcmUgb24gZXZlcnkgZXhhbXBsZS4gU2VjdGlvbiAzIGRvZXMgaXQgaW4gb25lIGV4cHJlc3Npb24uIiwgIlRoZSBzaGFwZXMgKE4sIEQpIGFuZCAoRCwgSCkgYWxsb3cgb25seSBvbmUgbWF0cml4IHByb2R1Y3QuIEJyb2FkY2FzdGluZyBhZGRzIGBiYCB0byBlYWNoIHJvdy4iLCAiYGZgIGlzIGEgZnVuY3Rpb24sIHVubGVzcyBpdCBpcyBgTm9uZWAuIENhbGwgaXQgb25jZSwgb24gdGhlIGZpbmlzaGVkIHNjb3Jlcy4iXX0="]
 ]'''
 

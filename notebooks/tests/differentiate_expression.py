@@ -41,7 +41,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "log_without_chain", "message": "Your rule for `log` stops at the outside. The chain rule multiplies by the derivative of what is inside.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": -1.0}, {"$": "Outcome", "event": "returned", "value": -9.5}, {"$": "Outcome", "event": "returned", "value": -0.25}, {"$": "Outcome", "event": "returned", "value": -0.7357588823428847}, {"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 1.0}]}
   ],
   "probe": "def probe(differentiate_expression, expression, variable, point):\n    from mlbyhand.classroom.arithmetic import evaluate\n    derivative = differentiate_expression(expression, variable)\n    return None if derivative is None else evaluate(derivative, point)",
-  "probe_note": "The expression that you return is evaluated with the variables' values in point."
+  "probe_note": "The expression that you return is evaluated with the variables' values in point.",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.arithmetic.Arithmetic",
+    "mlbyhand.classroom.arithmetic.evaluate",
+    "mlbyhand.classroom.computation_graph.Node"
+  ]
 }, "eyJoaW50cyI6IFsiRGVhbCBmaXJzdCB3aXRoIGFuIGV4cHJlc3Npb24gdGhhdCBpcyBub3QgYSBsaXN0LiBJdCBpcyB0aGUgdmFyaWFibGUsIG9yIGVsc2UgYSBjb25zdGFudC4iLCAiRm9yIGEgbGlzdCwgY2FsbCB5b3VyIGZ1bmN0aW9uIG9uIGVhY2ggb3BlcmFuZC4gVGhhdCBnaXZlcyBleHByZXNzaW9ucyBmb3IgYVx1MjAzMiBhbmQgYlx1MjAzMi4iLCAiQnVpbGQgdGhlIGFuc3dlciBhcyBhIGxpc3QsIHdpdGhvdXQgZG9pbmcgYW55IGFyaXRobWV0aWMuIEZvciBleGFtcGxlLCBhXHUyMDMyIHRpbWVzIGIgaXMgYSBsaXN0IG9mIGBcIipcImAsIHRoZSBkZXJpdmF0aXZlIG9mIGEsIGFuZCBiIGl0c2VsZi4iXX0="]
 ]'''
 

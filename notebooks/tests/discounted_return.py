@@ -30,6 +30,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "the_total_discounted", "message": "You multiply every reward by gamma once. The power of gamma should be the reward's time, t.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 4.0}, {"$": "Outcome", "event": "returned", "value": 5.4}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 0.0}]},
     {"$": "Mistake", "name": "not_added_up", "message": "Those are the discounted rewards. The return is one number: their sum.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.0, 0.0, 1.75]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4], "values": [-2.0, 2.7, 0.0, 3.6450000000000005]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [4.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [0], "values": []}}]},
     {"$": "Mistake", "name": "stored_as_integers", "message": "Your returns are cut down to whole numbers. An array made like `rewards` holds integers if `rewards` does.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 2.75}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 4.0}, {"$": "Outcome", "event": "returned", "value": 0.0}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.grid_world",
+    "mlbyhand.widgets.grid_drawing"
   ]
 }, "eyJoaW50cyI6IFsiUmV3YXJkIG51bWJlciB0IGlzIG11bHRpcGxpZWQgYnkgZ2FtbWEgdG8gdGhlIHBvd2VyIHQsIGFuZCB0IHN0YXJ0cyBhdCAwLiIsICJHb2luZyBmb3J3YXJkcywga2VlcCBhIHJ1bm5pbmcgdG90YWwgYW5kIGEgd2VpZ2h0IHRoYXQgc2hyaW5rcyBhdCBlYWNoIHN0ZXAuIiwgIk9yIGdvIGJhY2t3YXJkcyBmcm9tIGEgcmV0dXJuIG9mIDA6IGVhY2ggZWFybGllciByZXR1cm4gaXMgdGhhdCBzdGVwJ3MgcmV3YXJkIHBsdXMgdGhlIGRpc2NvdW50ZWQgbGF0ZXIgb25lLiJdfQ=="]
 ]'''

@@ -35,6 +35,13 @@ KEYS = r'''[
   ],
   "calls": [
     "joint_probability"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
+    "mlbyhand.classroom.binary_networks.ASIA_TABLES",
+    "mlbyhand.classroom.binary_networks.paths_between",
+    "mlbyhand.classroom.binary_networks.table"
   ]
 }, "eyJoaW50cyI6IFsiTGlzdCB0aGUgdmFyaWFibGVzIHRoYXQgYXJlIG5vdCBpbiB0aGUgZXZpZGVuY2UsIGFuZCBsb29wIG92ZXIgYWxsIG9mIHRoZWlyIHNldHRpbmdzLiIsICJNZXJnZSBlYWNoIHNldHRpbmcgd2l0aCB0aGUgZXZpZGVuY2UgaW50byBhIG5ldyBkaWN0LCBhbmQgcGFzcyBpdCB0byBgam9pbnRfcHJvYmFiaWxpdHlgLiIsICJLZWVwIHR3byBzdW1zOiBvbmUgb2YgZXZlcnkgdGVybSwgYW5kIG9uZSBvZiB0aGUgdGVybXMgaW4gd2hpY2ggdGhlIHF1ZXJ5IGlzIDEuIl19"]
 ]'''

@@ -36,6 +36,11 @@ KEYS = r'''[
     "precision_recall",
     "roc_curve",
     "rates_by_group"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
   ]
 }, "eyJoaW50cyI6IFsiUmVjYWxsIGRlcGVuZHMgb24gdGhlIHBvc2l0aXZlcyBhbG9uZS4gVGFrZSBvbmUgZ3JvdXAncyBwb3NpdGl2ZXMsIGFuZCBzb3J0IHRoZWlyIHNjb3Jlcy4iLCAiVGhlIGFuc3dlciBpcyBhbHdheXMgb25lIG9mIHRob3NlIHNjb3Jlcy4gSG93IG1hbnkgb2YgdGhlbSBtdXN0IGJlIGNhdWdodD8iLCAiUm91bmQgdGhhdCBudW1iZXIgdXAsIGFuZCBjb3VudCBkb3duIGZyb20gdGhlIGhpZ2hlc3Qgc2NvcmUuIE9yIHRyeSBlYWNoIHNjb3JlIGluIHR1cm4sIGZyb20gdGhlIGhpZ2hlc3QsIHVudGlsIHRoZSByZWNhbGwgaXMgZW5vdWdoLiJdfQ=="]
 ]'''

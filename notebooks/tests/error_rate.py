@@ -23,6 +23,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "count", "message": "That is the number of wrong predictions. A rate is a fraction of all the predictions.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 1}, {"$": "Outcome", "event": "returned", "value": 0}]},
     {"$": "Mistake", "name": "percentage", "message": "That is a percentage. Return a fraction, from 0 to 1.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 25.0}, {"$": "Outcome", "event": "returned", "value": 60.0}, {"$": "Outcome", "event": "returned", "value": 33.33333333333333}, {"$": "Outcome", "event": "returned", "value": 0.0}]},
     {"$": "Mistake", "name": "label_distance", "message": "You measured how far apart the labels are. They are only names: every wrong one counts the same.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 2.2}, {"$": "Outcome", "event": "returned", "value": 0.3333333333333333}, {"$": "Outcome", "event": "returned", "value": 0.0}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcGFyaW5nIHR3byBhcnJheXMgd2l0aCBgPT1gIG9yIGAhPWAgZ2l2ZXMgYW4gYXJyYXkgb2YgVHJ1ZSBhbmQgRmFsc2UsIG9uZSBmb3IgZWFjaCBleGFtcGxlLiIsICJJbiBhcml0aG1ldGljLCBUcnVlIGNvdW50cyBhcyAxIGFuZCBGYWxzZSBhcyAwLiBXaGF0IGlzIHRoZSBhdmVyYWdlIG9mIHN1Y2ggYW4gYXJyYXk/Il19"]
 ]'''

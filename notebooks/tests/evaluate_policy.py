@@ -41,7 +41,11 @@ KEYS = r'''[
     {"$": "Mistake", "name": "one_pass_only", "message": "You update each state only once. If you meant to repeat, remember that `old = V` makes no copy, so `V` never seems to move.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [1.0, 7.25]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.0, 7.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [-1.0, -1.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.0, 7.0]}}]}
   ],
   "rtol": 0,
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.grid_world",
+    "mlbyhand.widgets.grid_drawing"
+  ]
 }, "eyJoaW50cyI6IFsiUm93IHMgb2YgdGhlIHBvbGljeSdzIG1hdHJpeCBpcyBgUFtzLCBwb2xpY3lbc11dYC4gSXRzIHJld2FyZHMgYXJlIHBpY2tlZCBvdXQgb2YgYFJgIGxpa2V3aXNlLiIsICJBIGxvb3Agb3ZlciB0aGUgc3RhdGVzIGNhbiBwaWNrIHRoZW0uIFNvIGNhbiB0d28gaW5kZXggYXJyYXlzOiB0aGUgc3RhdGVzLCBhbmQgdGhlaXIgYWN0aW9ucy4iLCAiViBpcyB0aGUgaWRlbnRpdHkgbWF0cml4IHRpbWVzIFYuIE1vdmUgdGhlIG90aGVyIHRlcm0gaW4gViB0byB0aGUgbGVmdCwgYW5kIHRha2UgViBvdXQgYXMgYSBmYWN0b3IuIl19"]
 ]'''
 

@@ -32,6 +32,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "zero_gap_dropped", "message": "You leave out gaps of zero. Such a gap is an observation like any other, with a positive density.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -5.920558458320164}, {"$": "Outcome", "event": "returned", "value": 0.3486122886681098}, {"$": "Outcome", "event": "returned", "value": -839.05620875659}, {"$": "Outcome", "event": "returned", "value": -1000.6137056388801}]},
     {"$": "Mistake", "name": "product_first", "message": "Your result is not finite on long data. A product of many factors leaves the range of a float, so take the log of each factor, and add.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -5.920558458320164}, {"$": "Outcome", "event": "returned", "value": 1.4472245773362191}, {"$": "Outcome", "event": "returned", "value": -Infinity}, {"$": "Outcome", "event": "returned", "value": -Infinity}]},
     {"$": "Mistake", "name": "density_first", "message": "Your result is not finite far out in the tail, where a density underflows to 0. Simplify the log on paper, so that no `exp` is left.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -5.920558458320164}, {"$": "Outcome", "event": "returned", "value": 1.4472245773362193}, {"$": "Outcome", "event": "returned", "value": -839.0562087565899}, {"$": "Outcome", "event": "returned", "value": -Infinity}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGRlbnNpdHkgaXMgYSBwcm9kdWN0IG9mIHR3byBmYWN0b3JzLCBzbyBpdHMgbG9nIGlzIGEgc3VtIG9mIHR3byB0ZXJtcy4iLCAiVGhlIGxvZyBvZiBlIHRvIHNvbWUgcG93ZXIgaXMgdGhhdCBwb3dlci4iLCAiRXZlcnkgZ2FwIGNvbnRyaWJ1dGVzIGJvdGggdGVybXMsIGluY2x1ZGluZyB0aGUgb25lIHRoYXQgZG9lcyBub3QgZGVwZW5kIG9uIGl0cyBsZW5ndGguIl19"]
 ]'''

@@ -35,7 +35,17 @@ KEYS = r'''[
     {"$": "Mistake", "name": "activated_twice", "message": "You apply the GELU to the output too. The second layer is linear, so that it can add any vector to the stream.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [2.6264229913335018]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [0.7978407593881939, -0.16717610707418037, 0.46312583571513954, -0.16648337805033905, -0.13469815220787265, -0.16942120757026644]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3, 2], "values": [-0.16888033798287094, -0.16308547891400163, 0.5629818991050141, -0.16994544757348795, 0.4737490142505735, -0.16409879701103736, -0.03701119658695299, -0.16976433652828776, 0.5864011843121404, -0.16339031348553473, 0.7153217863972451, -0.1690881641427559]}}]}
   ],
   "probe": "def probe(feed_forward, X, block):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(feed_forward, X, block) if X.ndim == 3 else feed_forward(X, block)",
-  "atol": 0.0001
+  "atol": 0.0001,
+  "allowed": [
+    "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.gpt.load_austen_gpt",
+    "mlbyhand.classroom.gpt.new_gpt",
+    "mlbyhand.classroom.gpt.sampler",
+    "mlbyhand.classroom.gpt2.load_gpt2",
+    "mlbyhand.classroom.gpt2.loaded_gpt2",
+    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlcmUgYXJlIHRocmVlIHN0ZXBzOiBhIGxpbmVhciBsYXllciwgdGhlIEdFTFUgb2YgZXZlcnkgZW50cnksIGFuZCBhbm90aGVyIGxpbmVhciBsYXllci4iLCAiQSBsaW5lYXIgbGF5ZXIgaXMgYEBgIHdpdGggdGhlIG1hdHJpeCBvbiB0aGUgcmlnaHQsIHBsdXMgdGhlIGJpYXMuIFRoZXkgYXJlIGBibG9ja1tcIldfMVwiXWAgYW5kIHNvIG9uLiIsICJNaW5kIHRoZSBicmFja2V0cyBpbiB0aGUgR0VMVTogdGhlIGNvbnN0YW50IDAuNzk3ODg0NiBtdWx0aXBsaWVzIGJvdGggdGVybXMgaW5zaWRlIHRoZSB0YW5oLiJdfQ=="]
 ]'''
 

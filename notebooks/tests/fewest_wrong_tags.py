@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "fewest_wrong_tags",
-  "points": 1
+  "points": 1,
+  "question": "Suppose that the model is exactly right, and that you are paid for each correct tag. Which method earns the most on average?",
+  "options": {"a": "Take the largest marginal at each position.", "b": "Take the Viterbi path, since no path is more probable.", "c": "Take the largest forward probability at each position.", "d": "Draw a path at random, with its probability given the words."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBleHBlY3RlZCBwYXkgaXMgYSBzdW0gb3ZlciBwb3NpdGlvbnMgb2YgdGhlIGNob3NlbiB0YWcncyBtYXJnaW5hbCwgYW5kIHRoaXMgbWF4aW1pc2VzIGV2ZXJ5IHRlcm0uIFRoZSByZXN1bHQgbmVlZCBub3QgYmUgYSBwb3NzaWJsZSBwYXRoLiIsICJiIjogIlRoYXQgZ2l2ZXMgdGhlIGJlc3QgY2hhbmNlIG9mIGdldHRpbmcgdGhlIHdob2xlIHNlbnRlbmNlIHJpZ2h0LiBGb3IgYGxpZ2h0IGZpcmVzYCBpdCBleHBlY3RzIDAuNDUgKyAwLjQ1IHJpZ2h0IHRhZ3MsIGFuZCBhbm90aGVyIGNob2ljZSBleHBlY3RzIDAuNDUgKyAwLjU1LiIsICJjIjogIlRoYXQgaWdub3JlcyB0aGUgbGF0ZXIgd29yZHMsIHdoaWNoIGFyZSBldmlkZW5jZSB0b28uIiwgImQiOiAiQSByYW5kb20gcGF0aCBzb21ldGltZXMgdGFrZXMgYSBsZXNzIGxpa2VseSB0YWcsIHdoaWNoIGNhbiBvbmx5IGxvd2VyIHRoZSBleHBlY3RlZCBwYXkuIn0sICJyaWdodF9jaG9pY2UiOiAiYSJ9"]
 ]'''
 

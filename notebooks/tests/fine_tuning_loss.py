@@ -36,7 +36,19 @@ KEYS = r'''[
   ],
   "probe": "def probe(fine_tuning_loss, encoder, head, X, y, activation):\n    import autograd.numpy as anp\n    from mlbyhand.classroom.gradients import differentiably\n    f = anp.tanh if activation == 'tanh' else lambda z: anp.maximum(z, 0)\n    if len(X) > 1:\n        return fine_tuning_loss((encoder, head), X, y, f)\n    return differentiably(fine_tuning_loss, (encoder, head), X, y, f)",
   "probe_note": "model is (encoder, head), and f is the function that `activation` names.",
-  "summary": "def summary(loss, encoder, head, X, y, activation):\n    is_capped = np.max(head[-1][0]) >= 1000 and np.ndim(loss) == 0 and (0 < loss < 745 / len(y))\n    return 'far too small a loss for so wrong an answer' if is_capped else loss"
+  "summary": "def summary(loss, encoder, head, X, y, activation):\n    is_capped = np.max(head[-1][0]) >= 1000 and np.ndim(loss) == 0 and (0 < loss < 745 / len(y))\n    return 'far too small a loss for so wrong an answer' if is_capped else loss",
+  "allowed": [
+    "mlbyhand.classroom.digit_codes.adam_steps",
+    "mlbyhand.classroom.digit_codes.new_autoencoder",
+    "mlbyhand.classroom.digit_codes.random_layers",
+    "mlbyhand.classroom.digit_codes.relu_unit",
+    "mlbyhand.classroom.digit_codes.sigmoid_unit",
+    "mlbyhand.classroom.digit_codes.small_digits",
+    "mlbyhand.classroom.digit_codes.trained_autoencoder",
+    "mlbyhand.classroom.repeated_runs.contest",
+    "mlbyhand.classroom.repeated_runs.report",
+    "mlbyhand.widgets.digit_rows.show_digits"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlIHNjb3JlcyBjb21lIGZyb20geW91ciBgcnVuX2VuY29kZXJgLCBhbmQgdGhlbiB5b3VyIGBydW5fZGVjb2RlcmAgd2l0aCB0aGUgaGVhZC4iLCAiVGFrZSBlYWNoIHJvdydzIG93biBtYXhpbXVtLCB3aXRoIGBrZWVwZGltcz1UcnVlYC4gQXZvaWQgcHJvYmFiaWxpdGllcywgd2hpY2ggY2FuIHJvdW5kIHRvIDAuIiwgIkluZGV4aW5nIHdpdGggdHdvIGludGVnZXIgYXJyYXlzLCB0aGUgcm93IG51bWJlcnMgYW5kIHRoZSBsYWJlbHMsIHBpY2tzIG9uZSBzY29yZSBmcm9tIGVhY2ggcm93LiJdfQ=="]
 ]'''
 

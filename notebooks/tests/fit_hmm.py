@@ -38,6 +38,10 @@ KEYS = r'''[
     "pi",
     "A",
     "B"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.tagging",
+    "mlbyhand.classroom.datasets.TAGS"
   ]
 }, "eyJoaW50cyI6IFsiTWFrZSB0aHJlZSB0YWJsZXMgb2YgY291bnRzLCBvZiB0aGUgdGhyZWUgc2hhcGVzLCBhbmQgZ28gdGhyb3VnaCB0aGUgc2VudGVuY2VzIG9uZSBieSBvbmUuIiwgIkEgc2VudGVuY2Ugb2YgVCB3b3JkcyBnaXZlcyBvbmUgc3RhcnQsIFQgLSAxIHRyYW5zaXRpb25zIGFuZCBUIGVtaXNzaW9ucy4iLCAiQWRkIHRoZSBwc2V1ZG8tY291bnQgdG8gZXZlcnkgZW50cnksIHRoZW4gZGl2aWRlIGVhY2ggcm93IGJ5IGl0cyBvd24gbmV3IHRvdGFsLiBga2VlcGRpbXM9VHJ1ZWAga2VlcHMgdGhlIHRvdGFscyBpbiBhIGNvbHVtbi4iXX0="]
 ]'''

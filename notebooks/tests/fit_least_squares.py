@@ -43,6 +43,9 @@ KEYS = r'''[
     "mean_squared_error",
     "fit_line",
     "squared_error_gradient"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIG5vcm1hbCBlcXVhdGlvbnMgaGF2ZSB0aGUgZm9ybSBBIHcgPSBiLiBXaGF0IGFyZSBBIGFuZCBiPyIsICJBIGhhcyBzaGFwZSAoRCwgRCksIGFuZCBiIGhhcyBzaGFwZSAoRCwpLiBCb3RoIGJlZ2luIHdpdGggdGhlIHRyYW5zcG9zZSBvZiBYLiIsICJCdWlsZCBib3RoIHdpdGggYEBgLCBhbmQgaGFuZCB0aGVtIHRvIGBucC5saW5hbGcuc29sdmVgLiBYIG5lZWRzIG5vIGZ1cnRoZXIgY29sdW1uLiJdfQ=="]
 ]'''

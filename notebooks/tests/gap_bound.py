@@ -35,6 +35,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "multiplied_by_delta", "message": "A smaller \u03b4 is a stronger promise, so it should widen the bound. Inside the logarithm, \u03b4 divides.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.0480675628866961}, {"$": "Outcome", "event": "returned", "value": NaN}, {"$": "Outcome", "event": "returned", "value": 1.9066891877062004}, {"$": "Outcome", "event": "returned", "value": 0.0499804360574944}]},
     {"$": "Mistake", "name": "root_of_the_top", "message": "You divide by 2N after taking the root. It belongs under the root.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.004079578051134694}, {"$": "Outcome", "event": "returned", "value": 0.019206455826398416}, {"$": "Outcome", "event": "returned", "value": 0.7104420399146097}, {"$": "Outcome", "event": "returned", "value": 3.5374066480143856e-05}]},
     {"$": "Mistake", "name": "divided_one_term", "message": "You divide only the term with \u03b4 by 2N. The whole sum is divided, so it needs brackets.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.7322601307761434}, {"$": "Outcome", "event": "returned", "value": 0.19206455826398416}, {"$": "Outcome", "event": "returned", "value": 5.503437392814082}, {"$": "Outcome", "event": "returned", "value": 70.71067813738713}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.biopsy_rules",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiWW91IGFyZSBnaXZlbiBsbnxIfCwgc28gc3BsaXQgdGhlIGxvZ2FyaXRobSBpbiB0aGUgZm9ybXVsYSBpbnRvIHBhcnRzLiIsICJUaGUgbG9nYXJpdGhtIG9mIGEgcHJvZHVjdCBpcyB0aGUgc3VtIG9mIHRoZSBsb2dhcml0aG1zLiBPbmUgZmFjdG9yIGlzIHxIfDogd2hhdCBpcyB0aGUgb3RoZXI/IiwgIkFsbCBvZiB0aGF0IHN1bSBpcyBkaXZpZGVkIGJ5IDJOLCBhbmQgdGhlIHJvb3QgaXMgdGFrZW4gbGFzdC4iXX0="]
 ]'''

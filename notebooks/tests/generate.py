@@ -36,7 +36,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "prompt_uses_draws", "message": "You skip a draw for each token of the prompt. The first draw belongs to the first new token.", "outcomes": [{"$": "Outcome", "event": "returned", "value": [1, 2, 0]}, {"$": "Outcome", "event": "returned", "value": [2, 2]}, {"$": "Outcome", "event": "returned", "value": [3, 1, 2, 1]}, {"$": "Outcome", "event": "returned", "value": [0, 1, 2]}, {"$": "Outcome", "event": "returned", "value": [1, 2]}]}
   ],
   "probe": "def probe(generate, table, prompt, draws, end):\n    return generate(lambda tokens: table[int(sum(tokens)) % len(table)].copy(), prompt, draws, end)",
-  "probe_note": "predict(tokens) returns table[sum(tokens) % len(table)]"
+  "probe_note": "predict(tokens) returns table[sum(tokens) % len(table)]",
+  "allowed": [
+    "mlbyhand.classroom.austen_counts",
+    "mlbyhand.classroom.austen_counts.TRAINING",
+    "mlbyhand.classroom.austen_counts.load_corpus",
+    "mlbyhand.classroom.austen_counts.sentences_of"
+  ]
 }, "eyJoaW50cyI6IFsiQ29weSB0aGUgcHJvbXB0IGludG8gYSBuZXcgbGlzdCwgYW5kIGxvb3Agb3ZlciB0aGUgZHJhd3MuIiwgIkNhbGwgYHByZWRpY3RgIG9uIHRoZSB3aG9sZSBsaXN0IGF0IGV2ZXJ5IHN0ZXAuIGBucC5jdW1zdW1gIGdpdmVzIHRoZSBydW5uaW5nIHRvdGFscy4iLCAiVGhlIHRva2VuJ3MgbnVtYmVyIGlzIGhvdyBtYW55IG9mIHRoZSBydW5uaW5nIHRvdGFscyBhcmUgYXQgbW9zdCB1LiBBZGQgaXQgdG8gdGhlIGxpc3QgYmVmb3JlIHlvdSBhc2sgd2hldGhlciBpdCBpcyB0aGUgZW5kLiJdfQ=="]
 ]'''
 

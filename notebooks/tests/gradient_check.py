@@ -53,7 +53,10 @@ KEYS = r'''[
   "probe": "def probe(gradient_check, layers, gradients, eps):\n\n    def loss(layers):\n        values = np.concatenate([np.ravel(part) for pair in layers for part in pair])\n        return values @ values * (1 + values[-1]) / 2\n    given = [(W.copy(), b.copy()) for W, b in layers]\n    gaps = gradient_check(loss, given, [tuple(pair) for pair in gradients], eps)\n    if gaps is None:\n        return None\n    moved = [abs(a - b).max() for pairs in zip(layers, given) for a, b in zip(*pairs)]\n    return (gaps, len(given) == len(layers) and max(moved) < 1e-12)",
   "probe_note": "loss(layers) returns (the sum of all the parameters' squares) * (1 + the last parameter) / 2",
   "summary": "def summary(result, layers, gradients, eps):\n    gaps, is_unchanged = result\n    named = {'layers is left as it was': is_unchanged, 'shape': str(np.shape(gaps))}\n    for number, row in enumerate(gaps if np.ndim(gaps) == 2 else [], start=1):\n        named |= {f\"layer {number}'s {name} gap\": gap for name, gap in zip('Wb', row)}\n    return named",
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiQ29weSBldmVyeSBhcnJheSBvZiB0aGUgbmV0d29yayBvbmNlLiBUaGVuIHRha2UgaXRzIGFycmF5cyBvbmUgYXQgYSB0aW1lLCBhbmQgYnVpbGQgYW4gYXJyYXkgb2YgZXN0aW1hdGVzIHdpdGggdGhlIHNhbWUgc2hhcGUuIiwgIkZvciBvbmUgZW50cnk6IHJlbWVtYmVyIGl0cyB2YWx1ZSwgc2V0IGl0IGEgbGl0dGxlIGhpZ2hlciBhbmQgdGFrZSB0aGUgbG9zcywgc2V0IGl0IGEgbGl0dGxlIGxvd2VyIGFuZCB0YWtlIHRoZSBsb3NzLCBhbmQgcHV0IGl0IGJhY2suIGBsb3NzYCBhbHdheXMgdGFrZXMgdGhlIHdob2xlIG5ldHdvcmsuIiwgImBucC5saW5hbGcubm9ybWAgd2l0aCBubyBvdGhlciBhcmd1bWVudCBnaXZlcyB0aGUgc2l6ZSB0aGF0IHlvdSBuZWVkLCBmb3IgYSBtYXRyaXggdG9vLiBUZXN0IHRoZSBkZW5vbWluYXRvciBiZWZvcmUgeW91IGRpdmlkZS4iXX0="]
 ]'''
 

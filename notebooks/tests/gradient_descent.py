@@ -35,7 +35,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "weight_by_weight", "message": "You update one weight at a time, so the later ones see a gradient that has already changed. Take the gradient once, and move all the weights together.", "outcomes": [{"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [1], "values": [4.0]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [2.0]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [1.0]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [2], "values": [0.0, 8.0]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [1.0, -4.0]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [1.5, 2.0]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [1.75, -1.0]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [2], "values": [4.0, 0.0]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [2.0, -0.5]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [1.125, -0.53125]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [1], "values": [1.0]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [1.0]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [1.0]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [1], "values": [4.0]}]}]}
   ],
   "probe": "def probe(gradient_descent, H, b, w0, lr, steps):\n    return gradient_descent(lambda w: H @ w - b, w0, lr, steps)",
-  "probe_note": "grad(w) returns H @ w - b"
+  "probe_note": "grad(w) returns H @ w - b",
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiS2VlcCB0aGUgY3VycmVudCB3ZWlnaHRzIGluIGEgdmFyaWFibGUsIGFuZCB0aGUgd2VpZ2h0cyBzbyBmYXIgaW4gYSBsaXN0IHRoYXQgYmVnaW5zIHdpdGggYHcwYC4iLCAiYGdyYWRgIGlzIGEgZnVuY3Rpb24uIENhbGwgaXQgb24gdGhlIGN1cnJlbnQgd2VpZ2h0cyBhdCBldmVyeSBzdGVwLiIsICJTdWJ0cmFjdCB3aXRoIGAtYCwgbm90IGAtPWAsIHNvIHRoYXQgZWFjaCBzdGVwIG1ha2VzIGEgbmV3IGFycmF5LiBUdXJuIHRoZSBsaXN0IGludG8gYW4gYXJyYXkgbGFzdC4iXX0="]
 ]'''
 

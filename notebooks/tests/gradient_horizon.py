@@ -33,6 +33,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "one_step_too_many", "message": "Your lag is 1 too large. A lag of m multiplies the bound by the factor exactly m times.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 4.0}, {"$": "Outcome", "event": "returned", "value": 10.015151103887694}, {"$": "Outcome", "event": "returned", "value": 19.515023990562536}, {"$": "Outcome", "event": "returned", "value": Infinity}, {"$": "Outcome", "event": "returned", "value": Infinity}]},
     {"$": "Mistake", "name": "one_step_too_few", "message": "Your lag is 1 too small. A lag of m multiplies the bound by the factor exactly m times.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": 8.015151103887694}, {"$": "Outcome", "event": "returned", "value": 17.515023990562536}, {"$": "Outcome", "event": "returned", "value": Infinity}, {"$": "Outcome", "event": "returned", "value": Infinity}]},
     {"$": "Mistake", "name": "test_reversed", "message": "You return infinity when the bound falls. It is a factor of 1 or more that has no horizon.", "outcomes": [{"$": "Outcome", "event": "returned", "value": Infinity}, {"$": "Outcome", "event": "returned", "value": Infinity}, {"$": "Outcome", "event": "returned", "value": Infinity}, {"$": "Outcome", "event": "returned", "value": -5.678873587267573}, {"$": "Outcome", "event": "returned", "value": Infinity}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.character_model",
+    "mlbyhand.classroom.character_model.ALPHABET",
+    "mlbyhand.classroom.character_model.encode",
+    "mlbyhand.classroom.character_model.one_hot",
+    "mlbyhand.classroom.character_model.passages"
   ]
 }, "eyJoaW50cyI6IFsiRXZlcnkgc3RlcCBiYWNrIG11bHRpcGxpZXMgdGhlIGJvdW5kIGJ5IHRoZSBzYW1lIGZhY3Rvci4gV2hhdCBkbyBtIHN0ZXBzIGRvPyIsICJTZXQgdGhhdCBwb3dlciBlcXVhbCB0byB0aGUgZnJhY3Rpb24sIGFuZCB0YWtlIGxvZ2FyaXRobXMgdG8gYnJpbmcgbSBkb3duLiIsICJQb3dlcnMgb2YgdGhlIGZhY3RvciBmYWxsIG9ubHkgaWYgaXQgaXMgYmVsb3cgMS4gRGVhbCB3aXRoIHRoZSBvdGhlciBjYXNlIGZpcnN0LiJdfQ=="]
 ]'''

@@ -41,7 +41,12 @@ KEYS = r'''[
     "error"
   ],
   "probe": "def probe(grid_search, grid, table):\n\n    def error_of(setting):\n        places = [list(values).index(value) for values, value in zip(grid, setting, strict=True)]\n        return table[tuple(places)]\n    return grid_search(error_of, list(grid))",
-  "probe_note": "error_of(setting) looks the setting up in the table, which has one axis a hyperparameter"
+  "probe_note": "error_of(setting) looks the setting up in the table, which has one axis a hyperparameter",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
+  ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgbGlzdCBhbGwgdGhlIHNldHRpbmdzLCB0aGVuIGZpbmQgdGhlIGVycm9yIG9mIGVhY2gsIHRoZW4gcGljay4iLCAiQWZ0ZXIgYGltcG9ydCBpdGVydG9vbHNgLCBgaXRlcnRvb2xzLnByb2R1Y3QoYSwgYilgIGdpdmVzIGV2ZXJ5IHBhaXIuIEEgYCpgIGJlZm9yZSBhIGxpc3QgcGFzc2VzIGl0cyBpdGVtcyBhcyBzZXBhcmF0ZSBhcmd1bWVudHMuIiwgImBucC5hcmdtaW5gIGdpdmVzIHRoZSBwb3NpdGlvbiBvZiB0aGUgbG93ZXN0IGVycm9yLCBhbmQgdGhlIHNhbWUgcG9zaXRpb24gaG9sZHMgaXRzIHNldHRpbmcuIl19"]
 ]'''
 

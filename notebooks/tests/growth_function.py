@@ -33,6 +33,10 @@ KEYS = r'''[
   ],
   "calls": [
     "is_shattered"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.biopsy_rules",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRm9yIG9uZSBzZXQgb2YgcG9pbnRzLCBjb3VudCB0aGUgZGlmZmVyZW50IGxhYmVsbGluZ3MgYXMgeW91IGRpZCBpbiBgaXNfc2hhdHRlcmVkYC4iLCAiVGhlIHBvaW50cyBhcmUgdGhlIGNvbHVtbnMuIFRyeSBldmVyeSBzZXQgb2YgbiBvZiB0aGVtLCBub3QganVzdCBuZWlnaGJvdXJzLiIsICJLZWVwIHRoZSBsYXJnZXN0IGNvdW50LiBTZXRzIHRoYXQgYXJlIG5vdCBzaGF0dGVyZWQgY291bnQgdG9vLiJdfQ=="]
 ]'''

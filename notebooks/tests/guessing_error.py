@@ -28,6 +28,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "summed_over_examples", "message": "Your sum has a term for every example. It should have one for each distinct label.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -0.75}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": -1.0}]},
     {"$": "Mistake", "name": "without_replacement", "message": "Your guess is never the same example as the truth. The two draws are independent, so it may be.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.7333333333333334}, {"$": "Outcome", "event": "returned", "value": 0.0}]},
     {"$": "Mistake", "name": "neither_is_c", "message": "Your term is the chance that neither the truth nor the guess is c. A wrong guess has the truth equal to c, and the guess not.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.625}, {"$": "Outcome", "event": "returned", "value": 1.388888888888889}, {"$": "Outcome", "event": "returned", "value": 0.0}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIHRydXRoIGlzIGMgd2l0aCBwcm9iYWJpbGl0eSBwX2MuIFNvIGlzIHRoZSBndWVzcy4gUHV0IGJvdGggaW50byB0aGUgZGVyaXZhdGlvbidzIGxhc3QgbGluZS4iLCAiVGhhdCBsaW5lIGlzIHRoZSBjaGFuY2Ugb2YgYmVpbmcgcmlnaHQuIFRoZSBjaGFuY2VzIG9mIHJpZ2h0IGFuZCB3cm9uZyBhZGQgdXAgdG8gMS4iLCAiSW4gY29kZTogY291bnQgZWFjaCBsYWJlbCBhbmQgZGl2aWRlIGJ5IE4gdG8gZ2V0IGFsbCB0aGUgcF9jIGFzIG9uZSBhcnJheS4iXX0="]
 ]'''

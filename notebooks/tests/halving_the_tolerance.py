@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "halving_the_tolerance",
-  "points": 1
+  "points": 1,
+  "question": "In the agnostic case, start from 540 rules and \u03f5 = \u03b4 = 0.05. Halving \u03f5 makes the bound ask for more examples. Which other change would cost about as many?",
+  "options": {"a": "Using four times as many rules.", "b": "Making \u03b4 four times smaller.", "c": "Using 10^13 times as many rules.", "d": "Drawing from a population that is four times larger."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBudW1iZXIgb2YgcnVsZXMgaXMgaW5zaWRlIHRoZSBsb2dhcml0aG0uIEZvdXIgdGltZXMgYXMgbWFueSBhZGQgb25seSBhYm91dCAxNCUgaGVyZS4iLCAiYiI6ICJcdTAzYjQgaXMgaW5zaWRlIHRoZSBsb2dhcml0aG0sIHNvIGNvbmZpZGVuY2UgaXMgY2hlYXAuIFRoaXMgYWRkcyBvbmx5IGFib3V0IDE0JSBoZXJlLiIsICJjIjogIkhhbHZpbmcgXHUwM2I1IHRha2VzIGZvdXIgdGltZXMgdGhlIGV4YW1wbGVzLiBUbyBtYXRjaCBpdCwgdGhlIGxvZ2FyaXRobSBtdXN0IGdyb3cgZnJvbSBhYm91dCAxMCB0byA0MCwgYW5kIGVcdTAwYjNcdTIwNzAgaXMgYWJvdXQgMTBcdTAwYjlcdTAwYjMuIFJ1bGVzIGFyZSBjaGVhcCwgYW5kIGFjY3VyYWN5IGlzIGRlYXIuIiwgImQiOiAiVGhlIHNpemUgb2YgdGhlIHBvcHVsYXRpb24gaXMgbm93aGVyZSBpbiB0aGUgYm91bmQuIEVhY2ggZHJhdyBpcyBhIGNvaW4gdG9zcywgaG93ZXZlciBtYW55IG1lbWJlcnMgdGhlcmUgYXJlLiJ9LCAicmlnaHRfY2hvaWNlIjogImMifQ=="]
 ]'''
 

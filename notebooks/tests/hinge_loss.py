@@ -38,6 +38,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "every_fine", "message": "Those are the fines of all the examples. Return their mean.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4], "values": [0.0, 0.0, 0.5, 2.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [5], "values": [0.75, 0.0, 2.5, 4.5, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.75, 0.75]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [1.0]}}]},
     {"$": "Mistake", "name": "length_included", "message": "You added \u00bd\u2016w\u2016\u00b2. That belongs to J. The hinge loss is the fines alone.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.125}, {"$": "Outcome", "event": "returned", "value": 4.05}, {"$": "Outcome", "event": "returned", "value": 0.90625}, {"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": 1.0}]},
     {"$": "Mistake", "name": "predictions_for_scores", "message": "You take the sign of the score first. The fine depends on how large the score is, too.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.8}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 1.0}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.widgets.penguin_street"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcHV0ZSBhbGwgTiBzaWduZWQgc2NvcmVzIGFzIG9uZSBhcnJheSwgYW5kIGNvbXBhcmUgdGhlbSB3aXRoIHRoZSB0YWJsZS4iLCAiRWFjaCBleGFtcGxlJ3MgZmluZSBpcyBob3cgZmFyIGl0cyBzaWduZWQgc2NvcmUgZmFsbHMgc2hvcnQgb2YgMSwgYW5kIGlzIG5ldmVyIG5lZ2F0aXZlLiIsICJgbnAubWF4aW11bWAgY29tcGFyZXMgZWFjaCBlbnRyeSB3aXRoIGEgbnVtYmVyLiBUYWtlIHRoZSBtZWFuIGxhc3QuIl19"]
 ]'''

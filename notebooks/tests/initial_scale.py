@@ -31,6 +31,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "leak_on_top", "message": "Your \u03c3 grows with the leak. A larger leak lets more through, so it needs smaller weights. Check your brackets.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.2}, {"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 1.4142135623730951}]},
     {"$": "Mistake", "name": "upside_down", "message": "That is 1/\u03c3. The more inputs a unit adds up, the smaller each weight must be.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 5.0}, {"$": "Outcome", "event": "returned", "value": 4.0}, {"$": "Outcome", "event": "returned", "value": 2.5}, {"$": "Outcome", "event": "returned", "value": 0.7071067811865476}]},
     {"$": "Mistake", "name": "halved_one_case", "message": "You count the negative case in full. Like the positive one, it happens half of the time.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.2}, {"$": "Outcome", "event": "returned", "value": 0.2041241452319315}, {"$": "Outcome", "event": "returned", "value": 0.3651483716701107}, {"$": "Outcome", "event": "returned", "value": 1.4142135623730951}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiSGFsZiBvZiB0aGUgdGltZSB0aGUgYWN0aXZhdGlvbiBsZWF2ZXMgelx1MDBiMiBhcyBpdCBpcy4gV2hhdCBkb2VzIGl0IGRvIHRvIHpcdTAwYjIgdGhlIG90aGVyIGhhbGY/IiwgIlNvIHRoZSBtZWFuIHNxdWFyZSBvZiBvIGlzIHNvbWUgc2hhcmUgb2YgdGhlIG1lYW4gc3F1YXJlIG9mIHo6IGEgaGFsZiBmb3IgYSBSZUxVLCBhbmQgYWxsIG9mIGl0IGZvciBhIGxlYWsgb2YgMS4iLCAiTSB0aW1lcyBcdTAzYzNcdTAwYjIgdGltZXMgdGhhdCBzaGFyZSBtdXN0IGVxdWFsIDEuIFNvbHZlIGZvciBcdTAzYzMsIG5vdCBmb3IgXHUwM2MzXHUwMGIyLiJdfQ=="]
 ]'''

@@ -32,6 +32,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "first_columns", "message": "You test the first columns of the table. Test the ones that `points` names.", "outcomes": [{"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": false}, {"$": "Outcome", "event": "returned", "value": false}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": false}]},
     {"$": "Mistake", "name": "rules_counted", "message": "You compare the number of rules with 2\u207f. Count the different rows of the chosen columns.", "outcomes": [{"$": "Outcome", "event": "returned", "value": false}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": false}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": false}]},
     {"$": "Mistake", "name": "point_by_point", "message": "You check that each point gets both labels. Shattering needs every combination of them together.", "outcomes": [{"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": false}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": true}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.biopsy_rules",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCBvbmx5IHRoZSBjaG9zZW4gY29sdW1ucy4gVGhlIG90aGVyIHBvaW50cyBkbyBub3QgbWF0dGVyLiIsICJDb3VudCB0aGUgZGlmZmVyZW50IHJvd3MgdGhhdCBhcmUgbGVmdC4gQSBzZXQgb2YgdHVwbGVzLCBvciBgbnAudW5pcXVlYCB3aXRoIGFuIGF4aXMsIHdpbGwgZG8gaXQuIiwgIkhvdyBtYW55IGRpZmZlcmVudCByb3dzIHdvdWxkIHRoZXJlIGJlIGlmIG5vIGxhYmVsbGluZyB3ZXJlIG1pc3Npbmc/Il19"]
 ]'''

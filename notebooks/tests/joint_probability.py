@@ -32,7 +32,14 @@ KEYS = r'''[
     {"$": "Mistake", "name": "list_as_index", "message": "You index a table with a list, which picks several whole rows. A tuple picks one entry.", "outcomes": [{"$": "Outcome", "event": "raised", "error": "ValueError: non-broadcastable output operand with shape (1,) doesn't match the broadcast shape (3,2,2)"}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [0.7]}}, {"$": "Outcome", "event": "raised", "error": "ValueError: non-broadcastable output operand with shape (1,) doesn't match the broadcast shape (2,2)"}, {"$": "Outcome", "event": "raised", "error": "ValueError: non-broadcastable output operand with shape (1,) doesn't match the broadcast shape (3,2,2)"}]},
     {"$": "Mistake", "name": "log_probability", "message": "That is the logarithm of the probability. Return the probability itself.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -2.120263536200091}, {"$": "Outcome", "event": "returned", "value": -0.35667494393873245}, {"$": "Outcome", "event": "returned", "value": -2.9187712324178623}, {"$": "Outcome", "event": "returned", "value": -0.6851790109107684}]}
   ],
-  "atol": 0
+  "atol": 0,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
+    "mlbyhand.classroom.binary_networks.ASIA_TABLES",
+    "mlbyhand.classroom.binary_networks.paths_between",
+    "mlbyhand.classroom.binary_networks.table"
+  ]
 }, "eyJoaW50cyI6IFsiU3RhcnQgZnJvbSAxLCBhbmQgbXVsdGlwbHkgYnkgb25lIGVudHJ5IGZyb20gZWFjaCB2YXJpYWJsZSdzIHRhYmxlLiIsICJUaGUgZW50cnkgaXMgcGlja2VkIGJ5IHRoZSB2YWx1ZXMgb2YgdGhlIHZhcmlhYmxlJ3MgcGFyZW50cywgYW5kIHRoZW4gYnkgaXRzIG93biB2YWx1ZS4iLCAiTG9vayB1cCBlYWNoIG5hbWUgb2YgYHBhcmVudHNbbmFtZV1gIGluIHRoZSBhc3NpZ25tZW50LCBpbiB0aGF0IG9yZGVyLCBhbmQgbWFrZSBhIHR1cGxlLiJdfQ=="]
 ]'''
 

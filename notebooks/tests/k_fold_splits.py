@@ -38,7 +38,12 @@ KEYS = r'''[
   ],
   "probe": "def probe(k_fold_splits, N, k):\n    rng = np.random.default_rng(N)\n    runs = [k_fold_splits(N, k, r) for r in [np.random.default_rng(N)] + [rng] * 3]\n    if runs[0] is None:\n        return None\n    return [[[np.asarray(part).tolist() for part in split] for split in run] for run in runs]",
   "probe_note": "Any random folds are right, so the check makes several sets and looks at their properties.",
-  "summary": "def summary(runs, N, k):\n    if any((len(split) != 2 for run in runs for split in run)):\n        return {'each split is a pair (train, val)': False}\n    repeat, *foldings = (sorted((sorted(val) for _, val in run)) for run in runs)\n    rows, splits = (list(range(N)), runs[0])\n    return {'each split is a pair (train, val)': True, 'fold sizes, sorted': sorted((len(val) for _, val in splits)), 'row numbers are integers': all((type(n) is int for t, v in splits for n in t + v)), 'each row is in exactly one fold': sorted((n for _, val in splits for n in val)) == rows, 'train is all the other rows': all((sorted(t + v) == rows for t, v in splits)), 'new draws give new folds': any((other != foldings[0] for other in foldings)), 'the same seed gives the same folds': repeat == foldings[0]}"
+  "summary": "def summary(runs, N, k):\n    if any((len(split) != 2 for run in runs for split in run)):\n        return {'each split is a pair (train, val)': False}\n    repeat, *foldings = (sorted((sorted(val) for _, val in run)) for run in runs)\n    rows, splits = (list(range(N)), runs[0])\n    return {'each split is a pair (train, val)': True, 'fold sizes, sorted': sorted((len(val) for _, val in splits)), 'row numbers are integers': all((type(n) is int for t, v in splits for n in t + v)), 'each row is in exactly one fold': sorted((n for _, val in splits for n in val)) == rows, 'train is all the other rows': all((sorted(t + v) == rows for t, v in splits)), 'new draws give new folds': any((other != foldings[0] for other in foldings)), 'the same seed gives the same folds': repeat == foldings[0]}",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
+  ]
 }, "eyJoaW50cyI6IFsiU2h1ZmZsZSB0aGUgcm93IG51bWJlcnMgb25jZSwgd2l0aCBgcm5nLnBlcm11dGF0aW9uYCwgYW5kIHRoZW4gY3V0IHRoZW0gaW50byBrIGZvbGRzLiIsICJgbnAuYXJyYXlfc3BsaXRgIGN1dHMgYW4gYXJyYXkgaW50byBwYXJ0cyB3aG9zZSBzaXplcyBkaWZmZXIgYnkgYXQgbW9zdCBvbmUuIiwgIkEgZm9sZCdzIHRyYWluaW5nIHJvd3MgYXJlIGFsbCB0aGUgb3RoZXIgZm9sZHMgam9pbmVkIHRvZ2V0aGVyLiBgbnAuY29uY2F0ZW5hdGVgIG9yIGBucC5zZXRkaWZmMWRgIHdpbGwgZ2l2ZSB0aGVtLiJdfQ=="]
 ]'''
 

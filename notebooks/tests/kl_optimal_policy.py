@@ -33,7 +33,18 @@ KEYS = r'''[
     {"$": "Mistake", "name": "exponents_clipped", "message": "Clipping the exponents makes different rewards look equal. Shift them all by one number, which keeps their gaps.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.5, 0.5]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.22046762091902145, 0.5928403962217283, 0.18669198285925012]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.7000000000000001, 0.3]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.0, 0.6, 0.4]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.4, 0.6]}}]},
     {"$": "Mistake", "name": "normalised_too_soon", "message": "You normalise and then multiply by the reference, so the total is no longer 1. Normalise last.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.16, 0.16]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.06580082357345717, 0.17693929909704376, 0.055720137839254606]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.35, 0.15]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.0, 0.016136485282199957, 0.02924234314520003]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.2924234314520003, 0.16136485282199958]}}]}
   ],
-  "atol": 1e-09
+  "atol": 1e-09,
+  "allowed": [
+    "mlbyhand.classroom.review_feedback",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.review_model.log_probs",
+    "mlbyhand.classroom.review_model.pre_trained",
+    "mlbyhand.classroom.review_text.END",
+    "mlbyhand.classroom.review_text.FOR_REWARD",
+    "mlbyhand.classroom.review_text.HELD_OUT",
+    "mlbyhand.classroom.review_text.TRAINING",
+    "mlbyhand.classroom.review_text.load_reviews"
+  ]
 }, "eyJoaW50cyI6IFsiR2V0IGxvZyhcdTAzYzAgLyBcdTAzYzBfcmVmKSBhbG9uZSBvbiBvbmUgc2lkZSwgYW5kIGV4cG9uZW50aWF0ZSBib3RoIHNpZGVzLiIsICJXaGF0ZXZlciBkb2VzIG5vdCBkZXBlbmQgb24geSwgXHUwM2JiIGluY2x1ZGVkLCBiZWNvbWVzIG9uZSBmYWN0b3Igc2hhcmVkIGJ5IGFsbCB0aGUgcmVzcG9uc2VzLiBZb3UgbmVlZCBub3QgZmluZCBcdTAzYmI6IHRoZSBwcm9iYWJpbGl0aWVzIG11c3QgYWRkIHVwIHRvIDEuIiwgIkFzIGluIGEgc29mdG1heCwgc3VidHJhY3RpbmcgdGhlIHNhbWUgbnVtYmVyIGZyb20gZXZlcnkgZXhwb25lbnQgY2hhbmdlcyBub3RoaW5nLiBDaG9vc2UgaXQgc28gdGhhdCBub25lIGlzIHBvc2l0aXZlLiJdfQ=="]
 ]'''
 

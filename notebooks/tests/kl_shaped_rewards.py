@@ -35,6 +35,17 @@ KEYS = r'''[
     {"$": "Mistake", "name": "score_in_every_row", "message": "Each score is added down a whole column. `[:, columns]` takes every row: pair each row's number with its own column.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 4], "values": [-0.0, -1.0, 3.5, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.0, -2.375, 1.375, 0.0, -2.4250000000000003, 1.3]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.0, -2.1, 1.3, 0.0, -2.1, 1.3]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [-0.36000000000000004, 1.8199999999999998]}}]},
     {"$": "Mistake", "name": "weighted_again", "message": "You weight each penalty by the token's probability. The tokens were drawn from the policy, so that weighting has already happened.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 4], "values": [-0.0, -0.36787944117144233, 3.024893534183932, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.0, -0.18433801265980082, 1.305570518366075, 0.0, -2.1486098012473565, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.0, -0.0, 1.3, 0.0, -2.1, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [-0.1975721889938495, 1.7108861543947294]}}]},
     {"$": "Mistake", "name": "wrapped_round", "message": "A response that fills its whole row gets no score. If you use `np.roll`, it brings the first column round to follow the last.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 4], "values": [-0.0, -1.0, 3.5, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.0, -0.275, 1.375, 0.0, -2.4250000000000003, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.0, -0.0, 1.3, 0.0, -2.1, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [-0.36000000000000004, 0.11999999999999994]}}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.review_feedback",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.review_model.log_probs",
+    "mlbyhand.classroom.review_model.pre_trained",
+    "mlbyhand.classroom.review_text.END",
+    "mlbyhand.classroom.review_text.FOR_REWARD",
+    "mlbyhand.classroom.review_text.HELD_OUT",
+    "mlbyhand.classroom.review_text.TRAINING",
+    "mlbyhand.classroom.review_text.load_reviews"
   ]
 }, "eyJoaW50cyI6IFsiV29yayBvdXQgdGhlIHBlbmFsdHkgZm9yIGV2ZXJ5IGVudHJ5IGF0IG9uY2UsIGFuZCB1c2UgdGhlIG1hc2sgdG8gemVybyB0aG9zZSB0aGF0IGRvIG5vdCBjb3VudC4iLCAiQSByZXNwb25zZSdzIGxhc3QgdG9rZW4gaXMgaXRzIHJvdydzIGxhc3QgVHJ1ZS4gVGhlIHByb21wdCBjb21lcyBmaXJzdCwgc28gY291bnRpbmcgdGhlIFRydWVzIGRvZXMgbm90IGZpbmQgaXQuIiwgImBucC5mbGF0bm9uemVyb2AgbGlzdHMgdGhlIHBsYWNlcyBvZiBhIHJvdydzIFRydWVzLiBBIGxvb3Agb3ZlciB0aGUgcm93cyBpcyBmaW5lIGhlcmUuIl19"]
 ]'''

@@ -30,6 +30,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "squared_the_mean", "message": "You average the distances and then square. Square each distance first.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 9.0}, {"$": "Outcome", "event": "returned", "value": 2.487780348406569}, {"$": "Outcome", "event": "returned", "value": 10.5625}, {"$": "Outcome", "event": "returned", "value": 2.25}]},
     {"$": "Mistake", "name": "wrong_axis", "message": "You sum over the examples and average over the features. It should be the other way round.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 60.0}, {"$": "Outcome", "event": "returned", "value": 7.0}, {"$": "Outcome", "event": "returned", "value": 73.0}, {"$": "Outcome", "event": "returned", "value": 10.0}]},
     {"$": "Mistake", "name": "counted_the_labels", "message": "You count the clusters from the labels that occur, and so miss the last when one is empty. `centers` says how many there are.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 15.0}, {"$": "Outcome", "event": "returned", "value": 2.8}, {"$": "Outcome", "event": "returned", "value": 18.25}, {"$": "Outcome", "event": "returned", "value": 0.5}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.blobs.blobs",
+    "mlbyhand.classroom.blobs.nine_blobs"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgYnVpbGQgYW4gYXJyYXkgc2hhcGVkIGxpa2UgYFhgLCB3aG9zZSByb3cgbiBpcyB0aGUgY2VudHJlIG9mIGV4YW1wbGUgbi4iLCAiSW5kZXhpbmcgYW4gYXJyYXkgd2l0aCBhbiBhcnJheSBvZiBpbnRlZ2VycyBwaWNrcyBvdXQgdGhvc2Ugcm93cywgcmVwZWF0cyBpbmNsdWRlZC4iLCAiVGhlIHNxdWFyZXMgYXJlIHN1bW1lZCBvdmVyIHRoZSBEIGZlYXR1cmVzLCBidXQgYXZlcmFnZWQgb3ZlciB0aGUgTiBleGFtcGxlcy4iXX0="]
 ]'''

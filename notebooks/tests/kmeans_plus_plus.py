@@ -41,6 +41,12 @@ KEYS = r'''[
   ],
   "calls": [
     "assign_clusters"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.blobs.blobs",
+    "mlbyhand.classroom.blobs.nine_blobs"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCBhIGxpc3Qgb2YgdGhlIHJvd3MgcGlja2VkIHNvIGZhci4gYGFzc2lnbl9jbHVzdGVyc2AgZ2l2ZXMgZXZlcnkgZXhhbXBsZSdzIGdhcCB0byB0aGVtLiIsICJUaGUgcnVubmluZyB0b3RhbHMgb2YgdGhlIHByb2JhYmlsaXRpZXMgYXJlIHRoZSByaWdodC1oYW5kIGVuZHMgb2YgdGhlIHN0cmV0Y2hlcy4gWW91IHdhbnQgdGhlIGZpcnN0IHRoYXQgaXMgYWJvdmUgdGhlIGRyYXcuIiwgIlRoZSBmaXJzdCBwaWNrIHdvcmtzIGluIHRoZSBzYW1lIHdheSwgd2l0aCBlcXVhbCBwcm9iYWJpbGl0aWVzLiBSZWNvbXB1dGUgdGhlIGdhcHMgYWZ0ZXIgZXZlcnkgcGljay4iXX0="]
 ]'''

@@ -29,7 +29,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "curvature_for_rate", "message": "That is the steepest curvature. One step remains: which rate does it allow?", "outcomes": [{"$": "Outcome", "event": "returned", "value": 8.0}, {"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": 11.092940198699901}, {"$": "Outcome", "event": "returned", "value": 25333335.087719314}]},
     {"$": "Mistake", "name": "every_limit", "message": "Those are the limits of all the directions. One rate must be stable in every one of them.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [1.0, 0.25]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [1.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [8.319705149024935, 0.18029485097507342]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [8.142857706766916, 7.894736295378368e-08]}}]}
   ],
-  "atol": 0
+  "atol": 0,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiRWFjaCBlaWdlbnZhbHVlIG9mIHRoZSBIZXNzaWFuIHNldHMgYSBsaW1pdCBvZiBpdHMgb3duLiBXaGljaCBsaW1pdCBpcyByZWFjaGVkIGZpcnN0PyIsICJTZWN0aW9uIDIgZ2l2ZXMgdGhlIEhlc3NpYW4gb2YgdGhpcyBsb3NzLiBNaW5kIHRoZSAyIGFuZCB0aGUgTiBpbiBpdC4iLCAiT25lIGJvd2wgb2YgY3VydmF0dXJlIFx1MDNiYiBpcyBzdGFibGUgYmVsb3cgMiAvIFx1MDNiYi4gVGhlIHN0ZWVwZXN0IGJvd2wgZGVjaWRlcy4iXX0="]
 ]'''
 

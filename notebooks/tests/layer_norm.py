@@ -38,7 +38,17 @@ KEYS = r'''[
     {"$": "Mistake", "name": "no_gain_or_shift", "message": "The rows are standardised, but the gain and the shift are never applied.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 4], "values": [-0.9999987500023437, -0.9999987500023437, 0.9999987500023437, 0.9999987500023437]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.9258191078240388, -0.4629095539120194, 1.3887286617360581, -0.8429268976892886, 1.404878162815481, -0.5619512651261924]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 3], "values": [-1.2026929974281482, 1.245646318764868, -0.042953321336719426, -1.396900012777075, 0.8889363717672297, 0.5079636410098458, 1.4112952565369667, -0.7840529202983149, -0.6272423362386519]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 4], "values": [-0.5345224838248488, -0.5345224838248488, 0.5345224838248488, 0.5345224838248488, 0.0, 0.0, 0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.37281056995105, -0.9805789785364645, -0.3922315914145858]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2, 3], "values": [0.9986054158064299, -1.3665126742614304, 0.3679072584550005, -1.3886929530243193, 0.925795302016213, 0.4628976510081066, 1.4048232649170447, -0.8428939589502268, -0.5619293059668179, -1.0190346332212248, -0.33967821107374163, 1.3587128442949665]}}]}
   ],
   "probe": "def probe(layer_norm, X, gain, shift):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(layer_norm, X, gain, shift) if X.ndim == 3 else layer_norm(X, gain, shift)",
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.gpt.load_austen_gpt",
+    "mlbyhand.classroom.gpt.new_gpt",
+    "mlbyhand.classroom.gpt.sampler",
+    "mlbyhand.classroom.gpt2.load_gpt2",
+    "mlbyhand.classroom.gpt2.loaded_gpt2",
+    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+  ]
 }, "eyJoaW50cyI6IFsiRWFjaCByb3cgaGFzIGl0cyBvd24gbWVhbiBhbmQgaXRzIG93biB2YXJpYW5jZSwgdGFrZW4gYWxvbmcgdGhlIGxhc3QgYXhpcy4iLCAiYGtlZXBkaW1zPVRydWVgIGxldHMgdGhlbSBicm9hZGNhc3QgYmFjayBhZ2FpbnN0IHRoZSByb3dzLCB3aGF0ZXZlciB0aGUgbGVhZGluZyBheGVzLiIsICJBZGQgXHUwM2I1IHRvIHRoZSB2YXJpYW5jZSwgYW5kIHRoZW4gdGFrZSB0aGUgcm9vdC4gVGhlIGdhaW4gYW5kIHRoZSBzaGlmdCBjb21lIGxhc3QuIl19"]
 ]'''
 

@@ -39,6 +39,12 @@ KEYS = r'''[
   ],
   "calls": [
     "apply_merges"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.austen_counts",
+    "mlbyhand.classroom.austen_counts.TRAINING",
+    "mlbyhand.classroom.austen_counts.load_corpus",
+    "mlbyhand.classroom.austen_counts.sentences_of"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCBlYWNoIHdvcmQncyBjdXJyZW50IGxpc3Qgb2YgdG9rZW5zLCBzdGFydGluZyBmcm9tIGBsaXN0KHdvcmQpYC4iLCAiQXQgZWFjaCBzdGVwLCBzdGFydCBhbiBlbXB0eSBkaWN0aW9uYXJ5IG9mIHBhaXJzLiBFYWNoIHBhaXIgb2YgbmVpZ2hib3VycyBpbiBhIHdvcmQgYWRkcyB0aGF0IHdvcmQncyBjb3VudCB0byBpdC4iLCAiYG1heGAgdGFrZXMgYSBga2V5YC4gUmVjb3JkIHRoZSBiZXN0IHBhaXIsIGFuZCB1c2UgeW91ciBgYXBwbHlfbWVyZ2VzYCBvbiBldmVyeSB3b3JkIGJlZm9yZSB5b3UgY291bnQgYWdhaW4uIl19"]
 ]'''

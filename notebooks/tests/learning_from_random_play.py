@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "learning_from_random_play",
-  "points": 1
+  "points": 1,
+  "question": "You run Q-learning on the cliff with \u03f5 = 1, so that every action is random, for as long as you like. What does the table approach?",
+  "options": {"a": "The values of acting as well as possible.", "b": "The values of acting at random, since that is all it has seen.", "c": "A table in which each state's actions are all equal.", "d": "Nothing: it cannot settle unless \u03f5 falls to 0."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSB0YXJnZXQgdGFrZXMgdGhlIGJlc3QgbmV4dCBhY3Rpb24sIHdoaWNoZXZlciBpcyByZWFsbHkgdGFrZW4uIFJhbmRvbSBwbGF5IG9ubHkgaGFzIHRvIGtlZXAgdmlzaXRpbmcgZXZlcnl0aGluZy4gVGhhdCBpcyB3aGF0IG9mZi1wb2xpY3kgbWVhbnMuIiwgImIiOiAiVGhhdCB3b3VsZCBiZSBzbyBpZiB0aGUgdGFyZ2V0IHVzZWQgdGhlIG5leHQgYWN0aW9uIHJlYWxseSB0YWtlbi4gV2hpY2ggb25lIGRvZXMgaXQgdXNlPyIsICJjIjogIlRoZSBhY3Rpb25zIGFyZSBlcXVhbGx5IGxpa2VseSwgYnV0IGVhY2ggZW50cnkgbGVhcm5zIGZyb20gaXRzIG93biByZXdhcmRzLiBBIHN0ZXAgb2ZmIHRoZSBjbGlmZiBzdGlsbCBwYXlzIC0xMDAuIiwgImQiOiAiRXBzaWxvbiBkZWNpZGVzIHdoaWNoIGVudHJpZXMgYXJlIHVwZGF0ZWQsIGJ1dCBpdCBpcyBub3doZXJlIGluIHRoZSB0YXJnZXQuIEl0IG11c3QgZmFsbCBmb3IgdGhlIGFnZW50IHRvIGFjdCB3ZWxsLCBub3QgZm9yIHRoZSB0YWJsZSB0byBiZSByaWdodC4ifSwgInJpZ2h0X2Nob2ljZSI6ICJhIn0="]
 ]'''
 

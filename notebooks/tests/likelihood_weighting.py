@@ -44,7 +44,14 @@ KEYS = r'''[
   "probe_note": "It is called with N = 5000, where it must be within 0.06 of the posterior, and with N = 1.",
   "summary": "def summary(results, parents, tables, query, evidence):\n    many, one, used = results\n    if one is not None and 0.01 < one < 0.99 and (abs(one - many) < 0.03):\n        return {'one sample gives an estimate of 0 or 1': False, 'estimate': many}\n    if not used:\n        return {'the randomness comes from rng': False}\n    return {'estimate': many}",
   "atol": 0.06,
-  "seconds": 20
+  "seconds": 20,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
+    "mlbyhand.classroom.binary_networks.ASIA_TABLES",
+    "mlbyhand.classroom.binary_networks.paths_between",
+    "mlbyhand.classroom.binary_networks.table"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlcmUgYXJlIHRocmVlIHN0ZXBzOiBkcmF3IHRoZSBzYW1wbGVzLCB3ZWlnaCB0aGVtLCBhbmQgdGFrZSBhIHdlaWdodGVkIG1lYW4gb2YgdGhlIHF1ZXJ5LiIsICJEcmF3IGZyb20gdGhlIGZvcmNlZCB0YWJsZXMsIGJ1dCB3ZWlnaCB3aXRoIHRoZSBvcmlnaW5hbCBvbmVzLiIsICJUaGUgZGVub21pbmF0b3IgaXMgdGhlIHN1bSBvZiB0aGUgd2VpZ2h0cywgbm90IHRoZSBudW1iZXIgb2Ygc2FtcGxlcy4iXX0="]
 ]'''
 

@@ -38,7 +38,14 @@ KEYS = r'''[
   "calls": [
     "joint_probability"
   ],
-  "atol": 0
+  "atol": 0,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
+    "mlbyhand.classroom.binary_networks.ASIA_TABLES",
+    "mlbyhand.classroom.binary_networks.paths_between",
+    "mlbyhand.classroom.binary_networks.table"
+  ]
 }, "eyJoaW50cyI6IFsiUSBpcyB0aGUgZmFjdG9yaXNhdGlvbiBvZiB0aGUgZm9yY2VkIG5ldHdvcmsuIFdoYXQgaXMgYW4gb2JzZXJ2ZWQgdmFyaWFibGUncyBmYWN0b3IgdGhlcmU/IiwgIkFuIHVub2JzZXJ2ZWQgdmFyaWFibGUgaGFzIHRoZSBzYW1lIGZhY3RvciBpbiBQIGFuZCBpbiBRLiBXaGF0IGlzIGxlZnQgd2hlbiB0aG9zZSBjYW5jZWw/IiwgIkJlZ2luIHdpdGggTiBvbmVzLiBMb29rIHVwIHRhYmxlIGVudHJpZXMgd2l0aCB0aGUgc2FtcGxlcycgYXJyYXlzLCBhcyBpbiBgYW5jZXN0cmFsX3NhbXBsZWAuIl19"]
 ]'''
 

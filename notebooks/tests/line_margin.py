@@ -35,6 +35,9 @@ KEYS = r'''[
   "calls": [
     "perceptron_predict",
     "signed_distances"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQmVnaW4gd2l0aCB5b3VyIGBzaWduZWRfZGlzdGFuY2VzYC4iLCAiTXVsdGlwbHlpbmcgYnkgdGhlIGxhYmVsIGlzIG5vdCB0aGUgc2FtZSBhcyB0YWtpbmcgdGhlIHNpemU6IHRoZXkgZGlmZmVyIG9uIHRoZSB3cm9uZyBzaWRlLiIsICJUaGUgbWFyZ2luIGJlbG9uZ3MgdG8gdGhlIGV4YW1wbGUgdGhhdCBkb2VzIHdvcnN0LiJdfQ=="]
 ]'''

@@ -48,6 +48,12 @@ KEYS = r'''[
   "returns": [
     "centers",
     "labels"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.blobs.blobs",
+    "mlbyhand.classroom.blobs.nine_blobs"
   ]
 }, "eyJoaW50cyI6IFsiQSByb3VuZCBpcyBvbmUgY2FsbCBvZiBlYWNoIG9mIHlvdXIgdHdvIGZ1bmN0aW9ucy4gYGFzc2lnbl9jbHVzdGVyc2AgcmV0dXJucyBhIHBhaXIsIGFuZCB5b3UgbmVlZCBvbmx5IGl0cyBmaXJzdCBwYXJ0LiIsICJLZWVwIHRoZSBjZW50cmVzIGZyb20gYmVmb3JlIHRoZSB1cGRhdGUsIGFuZCBsZWF2ZSB0aGUgbG9vcCBpZiBhbGwgb2YgdGhlbSBhcmUgdW5jaGFuZ2VkLiBPdGhlcndpc2UgYSBodWdlIGBtYXhfcm91bmRzYCB3aWxsIHJ1biBvdXQgb2YgdGltZS4iLCAiSWYgdGhlIHJvdW5kcyBydW4gb3V0LCB0aGUgbGFiZWxzIGZyb20gdGhlIGxhc3Qgcm91bmQgYmVsb25nIHRvIHRoZSBjZW50cmVzIGJlZm9yZSBpdHMgdXBkYXRlLiBPbmUgbW9yZSBhc3NpZ25tZW50IHB1dHMgdGhhdCByaWdodC4iXX0="]
 ]'''

@@ -39,7 +39,10 @@ KEYS = r'''[
   "calls": [
     "sigmoid"
   ],
-  "summary": "def summary(loss, w, X, y):\n    scores = X @ w\n    least = np.mean(np.abs(scores) * ((scores > 0) != y))\n    if isinstance(loss, float) and least > 40 and (0 < loss < 0.99 * least):\n        return 'too low for a model so sure and wrong'\n    return loss"
+  "summary": "def summary(loss, w, X, y):\n    scores = X @ w\n    least = np.mean(np.abs(scores) * ((scores > 0) != y))\n    if isinstance(loss, float) and least > 40 and (0 < loss < 0.99 * least):\n        return 'too low for a model so sure and wrong'\n    return loss",
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiQ29tcHV0ZSBhbGwgTiBzY29yZXMgd2l0aCBvbmUgbWF0cml4IHByb2R1Y3QuIFlvdSBuZWVkIG5vIHByb2JhYmlsaXRpZXMuIiwgIlRoZSBpZGVudGl0eSBpcyBzYWZlIGZvciBwb3NpdGl2ZSBzY29yZXMsIGFuZCB0aGUgcGxhaW4gZm9ybSBmb3IgbmVnYXRpdmUgb25lcy4gYG5wLmxvZ2FkZGV4cChhLCBiKWAgZ2l2ZXMgbG9nKGVeYSArIGVeYikgc2FmZWx5IGZvciBib3RoLiIsICIxIGlzIGUgdG8gdGhlIHBvd2VyIDAuIEFmdGVyIHRoYXQgdGVybSwgc3VidHJhY3QgdGhlIGxhYmVsJ3MgdGVybSwgYW5kIGF2ZXJhZ2UuIl19"]
 ]'''
 

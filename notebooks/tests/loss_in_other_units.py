@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "loss_in_other_units",
-  "points": 1
+  "points": 1,
+  "question": "By accident you sum the loss over each batch of 32, where you meant to take the mean. You keep the learning rate, and \u03b5 is negligible. What happens to the first step?",
+  "options": {"a": "It is 32 times larger under both SGD and Adam.", "b": "It is 32 times larger under SGD, and the same under Adam.", "c": "It is 32 times larger under SGD, and 32 times smaller under Adam.", "d": "It is the same under both, since the minimum has not moved."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBncmFkaWVudCBpcyAzMiB0aW1lcyBsYXJnZXIuIFdoYXQgaGFwcGVucyB0byB0aGUgZGl2aXNvciBpbiBBZGFtJ3Mgc3RlcD8iLCAiYiI6ICJTR0QncyBzdGVwIGlzIHByb3BvcnRpb25hbCB0byB0aGUgZ3JhZGllbnQuIEluIEFkYW0ncywgbSBhbmQgdGhlIHJvb3Qgb2YgcyBib3RoIGdyb3cgMzIgdGltZXMsIGFuZCB0aGUgZmFjdG9yIGNhbmNlbHMuIiwgImMiOiAicyBncm93cyBieSAzMlx1MDBiMiwgYnV0IEFkYW0gZGl2aWRlcyBieSBpdHMgcm9vdCwgYW5kIG0gaGFzIGdyb3duIHRvby4iLCAiZCI6ICJUaGUgbWluaW11bSBpcyB3aGVyZSBpdCB3YXMsIGJ1dCBldmVyeSBzbG9wZSBpcyAzMiB0aW1lcyBzdGVlcGVyLCBhbmQgU0dEJ3Mgc3RlcCBmb2xsb3dzIHRoZSBzbG9wZS4ifSwgInJpZ2h0X2Nob2ljZSI6ICJiIn0="]
 ]'''
 

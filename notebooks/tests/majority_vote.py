@@ -27,6 +27,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "median", "message": "That is the median. Labels have no order, so the middle one need not be the commonest.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": 7.0}, {"$": "Outcome", "event": "returned", "value": 3.0}, {"$": "Outcome", "event": "returned", "value": 11.0}, {"$": "Outcome", "event": "returned", "value": 2.0}]},
     {"$": "Mistake", "name": "three_labels_assumed", "message": "You count only the labels 0, 1 and 2. Other data has other labels, so find them in the array.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 2}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 2}]},
     {"$": "Mistake", "name": "label_used_as_position", "message": "The position of the largest `np.bincount` entry is already the label. You then used it as a position in `labels`.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 2}, {"$": "Outcome", "event": "returned", "value": 4}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "raised", "error": "IndexError: index 11 is out of bounds for axis 0 with size 3"}, {"$": "Outcome", "event": "returned", "value": 2}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlcmUgYXJlIHR3byBzdGVwczogY291bnQgZWFjaCBsYWJlbCwgdGhlbiBmaW5kIHRoZSBsYWJlbCB3aXRoIHRoZSBsYXJnZXN0IGNvdW50LiIsICJMb29rIHVwIGBucC51bmlxdWVgIHdpdGggYHJldHVybl9jb3VudHNgLCBvciBgbnAuYmluY291bnRgLCBvciBgY29sbGVjdGlvbnMuQ291bnRlcmAuIiwgImBucC5hcmdtYXhgIGdpdmVzIHRoZSBwb3NpdGlvbiBvZiB0aGUgbGFyZ2VzdCBjb3VudC4gV2hpY2ggbGFiZWwgZG9lcyB0aGF0IHBvc2l0aW9uIHN0YW5kIGZvcj8iXX0="]
 ]'''

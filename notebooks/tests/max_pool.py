@@ -34,7 +34,13 @@ KEYS = r'''[
   "calls": [
     "conv_output_size"
   ],
-  "vectorised": true
+  "vectorised": true,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.conv_layers.with_conv_backward",
+    "mlbyhand.classroom.conv_layers.with_pool_backward",
+    "mlbyhand.classroom.digit_images.warped"
+  ]
 }, "eyJoaW50cyI6IFsiQSByb3cncyBpbmRleCBoYXMgdHdvIHBhcnRzOiB3aGljaCBibG9jayBpdCBpcyBpbiwgYW5kIHdoZXJlIGl0IGlzIHdpdGhpbiB0aGF0IGJsb2NrLiBTbyBkb2VzIGEgY29sdW1uJ3MuIiwgImByZXNoYXBlYCBjYW4gc3BsaXQgYW4gYXhpcyBpbnRvIHRob3NlIHR3bywgd2l0aCB0aGUgYmxvY2sncyBudW1iZXIgZmlyc3QuIGBtYXhgIGFjY2VwdHMgYSB0dXBsZSBvZiBheGVzLiIsICJPciB1c2Ugc2xpY2VzIHdpdGggYSBzdGVwLiBPbmUgc3VjaCBzbGljZSBob2xkcyB0aGUgc2FtZSBjb3JuZXIgb2YgZXZlcnkgYmxvY2ssIGFuZCBgbnAubWF4aW11bWAgY29tcGFyZXMgdHdvIG9mIHRoZW0uIl19"]
 ]'''
 

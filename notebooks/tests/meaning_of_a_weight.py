@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "meaning_of_a_weight",
-  "points": 1
+  "points": 1,
+  "question": "A feature has the weight log 2. That feature goes up by 1, and the other features stay the same. What happens?",
+  "options": {"a": "The probability of class 1 doubles.", "b": "The probability of class 1 rises by the same amount, wherever it began.", "c": "The odds of class 1 double.", "d": "The log-odds of class 1 double."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoYXQgaXMgbmVhcmx5IHRydWUgb2YgYSBzbWFsbCBwcm9iYWJpbGl0eSwgYnV0IG9uZSBvZiAwLjYgY2Fubm90IGRvdWJsZS4iLCAiYiI6ICJJdCBpcyB0aGUgc2NvcmUgdGhhdCByaXNlcyBieSBhIGZpeGVkIGFtb3VudC4gVGhlIHNpZ21vaWQgaXMgc3RlZXAgaW4gdGhlIG1pZGRsZSBhbmQgZmxhdCBhdCBpdHMgZW5kcywgc28gdGhlIGNoYW5nZSBpbiBwcm9iYWJpbGl0eSBkZXBlbmRzIG9uIHRoZSBzdGFydC4iLCAiYyI6ICJUaGUgc2NvcmUgaXMgdGhlIGxvZy1vZGRzLCBhbmQgYWRkaW5nIGxvZyAyIHRvIGEgbG9nIGRvdWJsZXMgdGhlIG51bWJlci4gQSBwcm9iYWJpbGl0eSBvZiAxLzIgYmVjb21lcyAyLzMsIGFuZCBvbmUgb2YgMi8zIGJlY29tZXMgNC81LiIsICJkIjogIlRoZSBsb2ctb2RkcyBhcmUgdGhlIHNjb3JlLCBhbmQgdGhlIHdlaWdodCBpcyBhZGRlZCB0byBpdC4gV2hhdCBkb2VzIHRoYXQgZG8gdG8gZV56PyJ9LCAicmlnaHRfY2hvaWNlIjogImMifQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "meaning_of_a_zero",
-  "points": 1
+  "points": 1,
+  "question": "A lasso that predicts blood pressure gives waist size a weight of zero, and body mass a large one. What can you conclude?",
+  "options": {"a": "In this sample, waist size adds too little to be worth its price.", "b": "In this sample, waist size is not correlated with blood pressure.", "c": "Waist size would get a weight of zero in another sample of patients too.", "d": "Waist size would get a weight of zero even if body mass were left out."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkdpdmVuIHRoZSBmZWF0dXJlcyB0aGF0IHdlcmUga2VwdCwgd2hhdCBpdCBjb3VsZCBhZGQgZG9lcyBub3QgcGF5IHRoZSBwZW5hbHR5LiBUaGF0IGlzIGFsbC4iLCAiYiI6ICJJdCBtYXkgYmUgc3Ryb25nbHkgY29ycmVsYXRlZCwgYW5kIGJlIGRyb3BwZWQgYmVjYXVzZSBib2R5IG1hc3MgY2FycmllcyB0aGUgc2FtZSBpbmZvcm1hdGlvbi4iLCAiYyI6ICJBbW9uZyBzaW1pbGFyIGZlYXR1cmVzLCBhY2NpZGVudHMgb2YgdGhlIHNhbXBsZSBkZWNpZGUsIGFzIHRoZXkgZGlkIGZyb20gb25lIGRlYWwgb2YgdGhlIGNhcnMgdG8gdGhlIG5leHQuIiwgImQiOiAiQSB3ZWlnaHQgZGVwZW5kcyBvbiB0aGUgb3RoZXIgZmVhdHVyZXMuIFdpdGhvdXQgYm9keSBtYXNzLCB3YWlzdCBzaXplIG1pZ2h0IHRha2Ugb3ZlciBpdHMgd29yay4ifSwgInJpZ2h0X2Nob2ljZSI6ICJhIn0="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "meaning_of_vacuous",
-  "points": 1
+  "points": 1,
+  "question": "A network has a training error of 0.02, and the bound on its gap is 3.5. What does the bound tell you about its true error?",
+  "options": {"a": "It is high: the network has overfitted.", "b": "It is at most 3.5 times the training error.", "c": "It cannot be estimated, even with a test set.", "d": "Nothing: it may be low or high."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkFuIHVwcGVyIGJvdW5kIGRvZXMgbm90IHNheSB0aGF0IHRoZSBnYXAgaXMgbGFyZ2UuIFRoZSBkaWdpdCBuZXR3b3JrIGNvdWxkIGZpdCBhbnl0aGluZywgYW5kIHN0aWxsIGdlbmVyYWxpc2VkLiIsICJiIjogIlRoZSBib3VuZCBpcyBhZGRlZCB0byB0aGUgdHJhaW5pbmcgZXJyb3IuIFRoYXQgZ2l2ZXMgMy41MiwgYW5kIGV2ZXJ5IGVycm9yIHJhdGUgaXMgYmVsb3cgdGhhdC4iLCAiYyI6ICJPbiBhIGZyZXNoIHRlc3Qgc2V0IHRoZSBuZXR3b3JrIGlzIG9uZSBmaXhlZCBydWxlLCBhbmQgSG9lZmZkaW5nJ3MgaW5lcXVhbGl0eSBhcHBsaWVzIGRpcmVjdGx5LiIsICJkIjogIkV2ZXJ5IGVycm9yIHJhdGUgaXMgYXQgbW9zdCAxIGFueXdheS4gVGhlIGJvdW5kIGNhbm5vdCB0ZWxsIHRoZSBydW4gb24gcmVhbCBsYWJlbHMgZnJvbSB0aGUgcnVuIG9uIGNvaW4gZmxpcHMsIHNvIG1lYXN1cmUgb24gaGVsZC1vdXQgZGF0YS4ifSwgInJpZ2h0X2Nob2ljZSI6ICJkIn0="]
 ]'''
 

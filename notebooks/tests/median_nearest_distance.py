@@ -27,6 +27,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "swapped_n_and_d", "message": "N and D have changed places. D is the power of the radius, and N the number of independent points.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.7937005259840998}, {"$": "Outcome", "event": "returned", "value": 0.2928932188134524}, {"$": "Outcome", "event": "returned", "value": 0.8539841536150576}]},
     {"$": "Mistake", "name": "last_root_as_power", "message": "You raised to the power D at the end. To get r from r to the power D, take the D-th root.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.2062994740159002}, {"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 0.00030031892171464693}]},
     {"$": "Mistake", "name": "last_brackets", "message": "Your last power needs brackets: Python reads `x ** 1 / D` as x divided by D.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.2062994740159002}, {"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 0.02232233615439753}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGNoYW5jZSB0aGF0IE4gaW5kZXBlbmRlbnQgdGhpbmdzIGFsbCBoYXBwZW4gaXMgdGhlIHByb2R1Y3Qgb2YgdGhlaXIgY2hhbmNlcy4iLCAiU2V0IHRoYXQgcHJvZHVjdCBlcXVhbCB0byAxLzIuIFRvIGdldCBhdCByLCB1bmRvIHRoZSBvcGVyYXRpb25zIGZyb20gdGhlIG91dHNpZGUgaW4uIiwgIkZpcnN0IHRha2UgdGhlIE4tdGggcm9vdCBvZiBib3RoIHNpZGVzLCB0aGVuIGlzb2xhdGUgciB0byB0aGUgcG93ZXIgRCwgdGhlbiB0YWtlIHRoZSBELXRoIHJvb3QuIl19"]
 ]'''

@@ -28,6 +28,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "shares_swapped", "message": "You have the larger cluster's mean moving the farther. Subtract the shared mean from each old one again, and see whose size is left.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 63.0}, {"$": "Outcome", "event": "returned", "value": 8.0}, {"$": "Outcome", "event": "returned", "value": 70.0}, {"$": "Outcome", "event": "returned", "value": 0.0}]},
     {"$": "Mistake", "name": "feature_by_feature", "message": "You return a cost for each feature. A squared distance adds them up.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [27.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [8.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [21.599999999999998, 38.4]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.0, 0.0]}}]},
     {"$": "Mistake", "name": "no_denominator", "message": "You have lost the division by the total size, which comes in with the shared mean.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 108.0}, {"$": "Outcome", "event": "returned", "value": 16.0}, {"$": "Outcome", "event": "returned", "value": 600.0}, {"$": "Outcome", "event": "returned", "value": 0.0}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.blobs.blobs",
+    "mlbyhand.classroom.blobs.nine_blobs"
   ]
 }, "eyJoaW50cyI6IFsiVG8gY2x1c3RlciBBLCB0aGUgc2hhcmVkIGNlbnRyZSBpcyBqdXN0IGEgcG9pbnQgYyB0aGF0IGlzIG5vdCBpdHMgbWVhbi4gU2VjdGlvbiA0IGdpdmVzIHRoZSBwZW5hbHR5IGZvciB0aGF0LiIsICJUaGUgb2xkIHNjYXR0ZXJzIGNhbmNlbCwgYW5kIHR3byBwZW5hbHRpZXMgcmVtYWluLCBvbmUgZm9yIGVhY2ggY2x1c3Rlci4iLCAiRWFjaCBvbGQgbWVhbiBtaW51cyB0aGUgc2hhcmVkIG9uZSBpcyBhIG11bHRpcGxlIG9mIHRoZSBkaWZmZXJlbmNlIGJldHdlZW4gdGhlIG9sZCBtZWFucy4gV2hpY2ggbXVsdGlwbGU/Il19"]
 ]'''

@@ -38,6 +38,9 @@ KEYS = r'''[
     "signed_distances",
     "perceptron_predict",
     "line_margin"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiTGVtbWEgMSBwdXRzIHNvbWV0aGluZyBiZWxvdyB0aGUgbGVmdCBzaWRlIG9mIHRoZSBsaW5rLiBUaGUgc3F1YXJlIHJvb3Qgb2YgbGVtbWEgMiBwdXRzIHNvbWV0aGluZyBhYm92ZSBpdHMgcmlnaHQgc2lkZS4iLCAiTSBub3cgYXBwZWFycyBvbiBib3RoIHNpZGVzLCBvbmNlIHVuZGVyIGEgcm9vdC4gU3F1YXJlIGJvdGggc2lkZXMsIGFuZCBkaXZpZGUgYnkgTS4iLCAiQnVpbGQgdGhlIGV4dGVuZGVkIHZlY3RvcnMgZmlyc3Q6IGEgMSBhZnRlciBlYWNoIHJvdywgYW5kIGIgYWZ0ZXIgdy4gUiBhbmQgXHUwM2IzIGFyZSBib3RoIG1lYXN1cmVkIG9uIHRob3NlLiJdfQ=="]
 ]'''

@@ -38,7 +38,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "flat_zeros", "message": "Your velocity starts with one entry for each row. `w` may have any shape, and each of its entries needs one.", "outcomes": [{"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [1], "values": [-1.0]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [-2.5]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [-4.25]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [-6.125]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [2], "values": [4.5, 0.0]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [3.625, 0.25]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [2.46875, -0.5625]}]}, {"$": "Outcome", "event": "raised", "error": "ValueError: operands could not be broadcast together with shapes (2,) (2,3)"}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [1], "values": [-1.0]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [-2.0]}]}]}
   ],
   "probe": "def probe(rule, w, gradients, lr, *settings):\n    route, state = ([], None)\n    for g in gradients:\n        result = rule(w, g, state, lr, *settings)\n        if result is None:\n            return None\n        if not isinstance(result, tuple | list) or len(result) != 2:\n            raise TypeError('a rule must return a pair: (the new weights, the new state)')\n        w, state = (np.asarray(result[0]), result[1])\n        route.append(w)\n        rule(np.zeros(w.shape), np.ones(w.shape), None, lr, *settings)\n    return route",
-  "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array."
+  "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array.",
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiV2hhdCBtdXN0IHRoZSBuZXh0IHN0ZXAga25vdyBhYm91dCB0aGlzIG9uZT8gVGhhdCBpcyB5b3VyIHN0YXRlLiIsICJUZXN0IGZvciB0aGUgZmlyc3Qgc3RlcCB3aXRoIGBzdGF0ZSBpcyBOb25lYC4gVGhlIG9sZCB2ZWxvY2l0eSBpcyB0aGVuIHplcm8uIiwgIlVwZGF0ZSB0aGUgdmVsb2NpdHkgZmlyc3QsIGFuZCBzdGVwIGFsb25nIHRoZSBuZXcgb25lLiBSZXR1cm4gdGhlIHdlaWdodHMgYW5kIHRoZSB2ZWxvY2l0eS4iXX0="]
 ]'''
 

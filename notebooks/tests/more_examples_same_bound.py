@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "more_examples_same_bound",
-  "points": 1
+  "points": 1,
+  "question": "For 100 examples and a certain separator, your bound is 50. You add 9,900 more examples, which leave R and \u03b3 as they were, and train again from zero. What does the theorem promise?",
+  "options": {"a": "At most 50 mistakes in all.", "b": "At most 50 mistakes in each epoch, but possibly more in all.", "c": "Only that there are at most 5,000 mistakes.", "d": "At most 50 mistakes, but only if the examples are shuffled."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBwcm9vZiBjb3VudHMgbWlzdGFrZXMsIGFuZCBuZXZlciBleGFtcGxlcy4gRWFjaCBuZXcgZXhhbXBsZSBpcyBvbmUgbW9yZSBjaGFuY2UgdG8gZXJyLCBidXQgdGhlIHRvdGFsIGFsbG93ZWQgaXMgdGhlIHNhbWUuIiwgImIiOiAiVGhlIHByb29mIG5ldmVyIG1lbnRpb25zIGVwb2Nocy4gV2hhdCBkb2VzIE0gY291bnQsIGFuZCBmcm9tIHdoZW4/IiwgImMiOiAiTG9vayBmb3IgTiBpbiB5b3VyIGZvcm11bGEuIFRoZSBsZW1tYXMgc2tpcCBvdmVyIGV2ZXJ5IGV4YW1wbGUgdGhhdCBpcyBub3QgYSBtaXN0YWtlLiIsICJkIjogIkVhY2ggbGVtbWEgaG9sZHMgd2hpY2hldmVyIGV4YW1wbGUgdGhlIG5leHQgbWlzdGFrZSBpcyBvbi4gTm90aGluZyBpbiB0aGUgcHJvb2YgaXMgcmFuZG9tLiJ9LCAicmlnaHRfY2hvaWNlIjogImEifQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "more_heads_same_width",
-  "points": 1
+  "points": 1,
+  "question": "You double the number of heads, and keep the width d. What happens to the number of parameters, and to the number of attention weights computed for a text?",
+  "options": {"a": "Both double.", "b": "The parameters double, and the attention weights stay the same.", "c": "The parameters stay the same, and the attention weights double.", "d": "Neither the parameters nor the attention weights change in number."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkVhY2ggaGVhZCBoYXMgaXRzIG93biBjb2x1bW5zIG9mIFdfUSwgV19LIGFuZCBXX1YsIGJ1dCB0aG9zZSBtYXRyaWNlcyBzdGF5IGQgYnkgZC4gVHdpY2UgYXMgbWFueSBoZWFkcyBnZXQgaGFsZiBhcyBtYW55IGNvbHVtbnMgZWFjaC4iLCAiYiI6ICJUaGUgaGVhZHMgZGl2aWRlIHVwIG1hdHJpY2VzIHdob3NlIHNoYXBlcyBkZXBlbmQgb25seSBvbiBkLiIsICJjIjogIlRoZSBoZWFkcyBkaXZpZGUgdXAgdGhlIHNhbWUgZCBieSBkIG1hdHJpY2VzLCB3aGljaCBpcyB3aHkgeW91ciBjb3VudCBoYWQgbm8gYG5faGVhZHNgIGluIGl0LiBCdXQgZXZlcnkgaGVhZCBoYXMgaXRzIG93biBUIGJ5IFQgd2VpZ2h0cy4iLCAiZCI6ICJUaGUgcGFyYW1ldGVycyBkbyBzdGF5IHRoZSBzYW1lLiBCdXQgYSBoZWFkJ3Mgd2VpZ2h0cyBhcmUgVCBieSBULCBob3dldmVyIG5hcnJvdyB0aGUgaGVhZC4ifSwgInJpZ2h0X2Nob2ljZSI6ICJjIn0="]
 ]'''
 

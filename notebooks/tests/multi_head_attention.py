@@ -38,7 +38,11 @@ KEYS = r'''[
     "output",
     "weights"
   ],
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.word_model.load_word_model"
+  ]
 }, "eyJoaW50cyI6IFsiTXVsdGlwbHkgYnkgdGhlIG1hdHJpeCBmaXJzdCBhbmQgc3BsaXQgc2Vjb25kLCBmb3IgZWFjaCBvZiB0aGUgcXVlcmllcywgdGhlIGtleXMgYW5kIHRoZSB2YWx1ZXMuIiwgIlRoZSBoZWFkcyBhcmUgbm93IGEgbGVhZGluZyBheGlzLCBzbyBvbmUgY2FsbCBvZiBgYXR0ZW50aW9uYCBkb2VzIHRoZW0gYWxsLiBQYXNzIHRoZSBtYXNrIG9uLiIsICJNZXJnZSB0aGUgaGVhZHMnIG91dHB1dHMsIGFuZCBvbmx5IHRoZW4gbXVsdGlwbHkgYnkgYFdfT2AuIFJldHVybiB0aGUgd2VpZ2h0cyBhcyB0aGV5IGNhbWUuIl19"]
 ]'''
 

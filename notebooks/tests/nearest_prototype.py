@@ -31,6 +31,9 @@ KEYS = r'''[
   ],
   "calls": [
     "squared_distances"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgbWFrZSBhIHRhYmxlIHdpdGggdGhlIHNxdWFyZWQgZGlzdGFuY2UgZnJvbSBldmVyeSBleGFtcGxlIHRvIGV2ZXJ5IHByb3RvdHlwZS4iLCAiT25lIGNhbGwgb2YgYHNxdWFyZWRfZGlzdGFuY2VzYCBmaWxscyBpbiB0aGUgdGFibGUgZm9yIG9uZSBwcm90b3R5cGUuIiwgImBucC5hcmdtaW5gIGdpdmVzIHRoZSBwb3NpdGlvbiBvZiB0aGUgc21hbGxlc3QgZW50cnkuIFRoZSBwcm90b3R5cGVzJyBheGlzIG11c3QgZGlzYXBwZWFyLiJdfQ=="]
 ]'''

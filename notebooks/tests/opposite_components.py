@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "opposite_components",
-  "points": 1
+  "points": 1,
+  "question": "On the same data, your first component is (0.6, -0.8) and a friend's is (-0.6, 0.8). Each of you projects and reconstructs with your own, using k = 1. What differs?",
+  "options": {"a": "The codes have opposite signs, and so do the variances.", "b": "The reconstructions lie on opposite sides of the mean.", "c": "The codes have opposite signs, and that is all.", "d": "Nothing: the codes and the reconstructions are the same."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkEgdmFyaWFuY2UgaXMgYSBtZWFuIG9mIHNxdWFyZXMsIHNvIGl0IGlzIG5ldmVyIG5lZ2F0aXZlLCBhbmQgcmV2ZXJzaW5nIHRoZSBjb2RlcyBsZWF2ZXMgaXQgYWxvbmUuIiwgImIiOiAiVGhlIHJlY29uc3RydWN0aW9uIHVzZXMgdGhlIGNvbXBvbmVudCB0d2ljZTogb25jZSB0byBmaW5kIHRoZSBjb2RlLCBhbmQgb25jZSB0byBnbyBiYWNrLiIsICJjIjogIkJvdGggZGVzY3JpYmUgdGhlIHNhbWUgbGluZS4gVGhlIHJldmVyc2VkIGNvZGUgdGltZXMgdGhlIHJldmVyc2VkIGNvbXBvbmVudCBpcyB0aGUgc2FtZSBtb3ZlLiIsICJkIjogIkEgY29kZSBpcyBhIGRvdCBwcm9kdWN0IHdpdGggdGhlIGNvbXBvbmVudC4gV2hhdCBoYXBwZW5zIHRvIGl0IHdoZW4gdGhlIGNvbXBvbmVudCBpcyByZXZlcnNlZD8ifSwgInJpZ2h0X2Nob2ljZSI6ICJjIn0="]
 ]'''
 

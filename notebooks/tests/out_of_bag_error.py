@@ -33,6 +33,11 @@ KEYS = r'''[
     {"$": "Mistake", "name": "mean_over_trees", "message": "You average the trees' own error rates. Combine the votes on each example first, and judge the result.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.5833333333333333}, {"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 0.4166666666666667}]},
     {"$": "Mistake", "name": "error_of_single_trees", "message": "That is how often a single tree is wrong. Combine the votes on each example first, and judge the result.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.4}, {"$": "Outcome", "event": "returned", "value": 0.6}, {"$": "Outcome", "event": "returned", "value": 0.3333333333333333}, {"$": "Outcome", "event": "returned", "value": 0.2857142857142857}]},
     {"$": "Mistake", "name": "accuracy", "message": "That is the share that are right. Return the share that are wrong.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.6666666666666666}, {"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.6666666666666666}, {"$": "Outcome", "event": "returned", "value": 0.6}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.numeric_trees.grow_tree",
+    "mlbyhand.classroom.numeric_trees.make_stump"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCB0d28gbnVtYmVycyBmb3IgZWFjaCBleGFtcGxlOiB0aGUgc3VtIG9mIGl0cyBvdXQtb2YtYmFnIHZvdGVzLCBhbmQgaG93IG1hbnkgdGhlcmUgd2VyZS4iLCAiVHJlZSBtIGFkZHMgdG8gdGhvc2Ugb25seSBhdCB0aGUgcm93cyBpbiBgbGVmdF9vdXRzW21dYC4iLCAiQSBzdW0gb2YgMCBtYXkgYmUgYSB0aWUgb3Igbm8gdm90ZXMgYXQgYWxsLiBUaGUgY291bnQgdGVsbHMgdGhlbSBhcGFydC4iXX0="]
 ]'''

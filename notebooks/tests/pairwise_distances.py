@@ -28,7 +28,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "lengths_without_axis", "message": "You summed the squares of a whole matrix. Each row needs a squared length of its own.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [7.416198487095663, 8.774964387392123, 9.643650760992955, 5.5677643628300215, 8.426149773176359, 9.327379053088816]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [7.681145747868608, 7.681145747868608, 7.280109889280518, 4.123105625617661]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [3.8183766191144635, 3.472751071614549, 3.4727510710098413, 0.8485281381309632]}}]},
     {"$": "Mistake", "name": "manhattan", "message": "You added absolute differences, which is the distance along a street grid. Euclidean distance adds the squares, and takes the root last.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [7.0, 0.0, 4.0, 4.0, 3.0, 7.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.0, 7.0, 2.0, 4.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [9.999999717180685e-10, 2.1000000009999997, 2.0999999990000005, 9.999996386511611e-10]}}]}
   ],
-  "atol": 0.0001
+  "atol": 0.0001,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiQ29tcHV0ZSB0aGUgdGhyZWUgdGVybXMgc2VwYXJhdGVseSwgYW5kIHByaW50IHRoZWlyIHNoYXBlczogKE0sKSwgKE0sIE4pIGFuZCAoTiwpLiIsICJUaGUgc3F1YXJlZCBsZW5ndGhzIG9mIEEncyByb3dzIG11c3QgcnVuIGRvd24gdGhlIHJlc3VsdCBhbmQgdGhvc2Ugb2YgQidzIHJvd3MgYWNyb3NzIGl0LiBJbmRleCBvbmUgb2YgdGhlbSB3aXRoIGBOb25lYCB0byBtYWtlIGl0IGEgY29sdW1uLiIsICJgbnAubWF4aW11bWAgY29tcGFyZXMgZWFjaCBlbnRyeSB3aXRoIGEgbnVtYmVyLiBVc2UgaXQgYmVmb3JlIHRoZSBzcXVhcmUgcm9vdC4iXX0="]
 ]'''
 

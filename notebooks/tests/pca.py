@@ -50,7 +50,13 @@ KEYS = r'''[
   "probe": "def probe(pca, X, k):\n    return pca(X, k)",
   "probe_note": "Signs are free, so the check looks at your variances and at the properties of your rows.",
   "summary": "def summary(result, X, k):\n    if not isinstance(result, list) or len(result) != 2:\n        return 'something other than the pair (components, variances)'\n    rows, variances = (np.asarray(part, float) for part in result)\n    seen = {'shape of components': str(rows.shape), 'shape of variances': str(variances.shape)}\n    if rows.shape != (k, X.shape[1]) or variances.shape != (k,):\n        return seen\n    overlaps, measured = (rows @ rows.T, np.var(np.inner(X, rows), axis=0))\n    return seen | {'variances': variances, 'whether each row has length 1': np.allclose(np.diag(overlaps), 1, atol=0.0001), 'whether the rows are perpendicular': np.allclose(np.triu(overlaps, 1), 0, atol=0.0001), 'whether each variance is that of X along its row': np.isclose(measured, variances, 0.0001, 1e-05)}",
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.component_signs.upright",
+    "mlbyhand.classroom.word_company.word_company"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlIGNvbXBvbmVudHMgYXJlIGVpZ2VudmVjdG9ycyBvZiB0aGUgY292YXJpYW5jZSBtYXRyaXgsIGFuZCB0aGUgdmFyaWFuY2VzIGFyZSB0aGVpciBlaWdlbnZhbHVlcy4iLCAiYGVpZ2hgIHB1dHMgdGhlIGxhcmdlc3QgZWlnZW52YWx1ZSBsYXN0LiBXaGF0ZXZlciByZW9yZGVyaW5nIHlvdSBkbyB0byB0aGUgdmFsdWVzLCBkbyB0byB0aGUgdmVjdG9ycyB0b28uIiwgIkVpZ2VudmVjdG9yIGkgaXMgYHZlY3RvcnNbOiwgaV1gLCBhIGNvbHVtbi4gUGljayBvdXQgdGhlIGsgY29sdW1ucywgYW5kIHRoZW4gbWFrZSB0aGVtIHJvd3MuIl19"]
 ]'''
 

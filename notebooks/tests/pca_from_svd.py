@@ -35,7 +35,13 @@ KEYS = r'''[
     "variances",
     "codes"
   ],
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.component_signs.upright",
+    "mlbyhand.classroom.word_company.word_company"
+  ]
 }, "eyJoaW50cyI6IFsiUFx1MWQ0MFAgaXMgdGhlIGlkZW50aXR5LCBzbyBpdCBkcm9wcyBvdXQsIGFuZCB0d28gZGlhZ29uYWwgbWF0cmljZXMgbXVsdGlwbHkgZW50cnkgYnkgZW50cnkuIiwgIlEgdGltZXMgaXRzIG93biByb3cgaiBpcyBhIHZlY3RvciBvZiB6ZXJvcyB3aXRoIGEgMSBpbiBwbGFjZSBqLiBSZW1lbWJlciB0aGUgTiBvbiB0aGUgbGVmdCBvZiB0aGUgZXF1YXRpb246IGl0IGlzIHRoZSBudW1iZXIgb2Ygcm93cyBvZiBQLiIsICJUaGUgY29kZXMgYWxvbmcgYWxsIHRoZSByb3dzIG9mIFEgYXJlIHRoZSBjZW50cmVkIGRhdGEgdGltZXMgUVx1MWQ0MC4gUHV0IFBTUSBmb3IgdGhlIGRhdGEsIGFuZCBzZWUgd2hhdCBjYW5jZWxzLiBUaGVuIGtlZXAgayBjb2x1bW5zLiJdfQ=="]
 ]'''
 

@@ -28,7 +28,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "noise_ignored", "message": "Your penalty ignores the noise. The noisier the data, the more say the prior should have.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 0.01}, {"$": "Outcome", "event": "returned", "value": 0.02040816326530612}, {"$": "Outcome", "event": "returned", "value": 2.5e-07}]},
     {"$": "Mistake", "name": "negative", "message": "Your penalty is negative. Both terms change sign when you turn the maximum into a minimum.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -2.25}, {"$": "Outcome", "event": "returned", "value": -0.0025}, {"$": "Outcome", "event": "returned", "value": -1.0}, {"$": "Outcome", "event": "returned", "value": -2.5e-07}]}
   ],
-  "atol": 0
+  "atol": 0,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiV3JpdGUgb3V0IGxvZyBOKHcgfCAwLCBcdTAzYzRcdTAwYjIpIGZvciBvbmUgd2VpZ2h0LiBXaGljaCBwYXJ0IG9mIGl0IGRlcGVuZHMgb24gdGhhdCB3ZWlnaHQ/IiwgIllvdSBub3cgaGF2ZSB0aGUgc3F1YXJlZCBlcnJvciBhbmQgdGhlIHN1bSBvZiBzcXVhcmVkIHdlaWdodHMsIGVhY2ggd2l0aCBhIG5lZ2F0aXZlIGZhY3Rvci4iLCAiSW4gcmlkZ2UgdGhlIHNxdWFyZWQgZXJyb3IncyBmYWN0b3IgaXMgMS4gTXVsdGlwbHkgYm90aCB0ZXJtcyBieSB3aGF0ZXZlciBtYWtlcyBpdCBzby4iXX0="]
 ]'''
 

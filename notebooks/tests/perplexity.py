@@ -38,7 +38,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "sentences_as_rows", "message": "The sentences differ in length, so they cannot be the rows of one array. Join them end to end.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 4.0}, {"$": "Outcome", "event": "returned", "value": 9.999999999999998}, {"$": "Outcome", "event": "raised", "error": "ValueError: setting an array element with a sequence. The requested array has an inhomogeneous shape after 1 dimensions. The detected shape was (2,) + inhomogeneous part."}, {"$": "Outcome", "event": "raised", "error": "ValueError: setting an array element with a sequence. The requested array has an inhomogeneous shape after 1 dimensions. The detected shape was (2,) + inhomogeneous part."}, {"$": "Outcome", "event": "returned", "value": 1.0000000000000062e+41}, {"$": "Outcome", "event": "returned", "value": Infinity}]},
     {"$": "Mistake", "name": "logarithm_of_zero", "message": "`math.log` refuses a probability of 0. Look for one first, and return infinity.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 4.0}, {"$": "Outcome", "event": "returned", "value": 9.999999999999998}, {"$": "Outcome", "event": "returned", "value": 4.0}, {"$": "Outcome", "event": "returned", "value": 18.96155028678343}, {"$": "Outcome", "event": "returned", "value": 1.0000000000000062e+41}, {"$": "Outcome", "event": "raised", "error": "ValueError: math domain error"}]}
   ],
-  "summary": "def summary(K, chances):\n    every_chance = np.concatenate(chances)\n    if np.ndim(K) == 0 and every_chance.min() == 0 and np.isfinite(K):\n        return 'a finite number'\n    if np.ndim(K) == 0 and every_chance.max() < 1e-39 and (100 < K < 1e+39):\n        return 'far too low a perplexity for tokens so unlikely'\n    return K"
+  "summary": "def summary(K, chances):\n    every_chance = np.concatenate(chances)\n    if np.ndim(K) == 0 and every_chance.min() == 0 and np.isfinite(K):\n        return 'a finite number'\n    if np.ndim(K) == 0 and every_chance.max() < 1e-39 and (100 < K < 1e+39):\n        return 'far too low a perplexity for tokens so unlikely'\n    return K",
+  "allowed": [
+    "mlbyhand.classroom.austen_counts",
+    "mlbyhand.classroom.austen_counts.TRAINING",
+    "mlbyhand.classroom.austen_counts.load_corpus",
+    "mlbyhand.classroom.austen_counts.sentences_of"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlIGxlZnQgc2lkZSBpcyBhIHBvd2VyIG9mIEsuIFRha2UgdGhlIGxvZ2FyaXRobSBvZiBib3RoIHNpZGVzLiIsICJUaGUgbG9nYXJpdGhtIG9mIGEgcHJvZHVjdCBpcyBhIHN1bS4gU29sdmUgZm9yIGxuIEssIGFuZCBjb21wYXJlIGl0IHdpdGggdGhlIGxvc3MuIiwgIlNlbnRlbmNlcyBwbGF5IG5vIHBhcnQgaW4gdGhlIGVxdWF0aW9uLiBgbnAuY29uY2F0ZW5hdGVgIHB1dHMgYWxsIHRoZWlyIHRva2VucyB0b2dldGhlci4iXX0="]
 ]'''
 

@@ -44,7 +44,11 @@ KEYS = r'''[
   "probe": "def probe(policy_iteration, P, R, gamma, policy):\n    names, tried = (getattr(policy_iteration, '__globals__', {}), [])\n    if 'evaluate_policy' not in names:\n        return policy_iteration(P, R, gamma, policy)\n    evaluate = names['evaluate_policy']\n\n    def watched(*arguments, **named):\n        values = evaluate(*arguments, **named)\n        latest = np.asarray([*arguments, *named.values()][-1]).tolist()\n        if latest not in tried[-1:]:\n            tried.append(latest)\n        if len(tried) > 200:\n            raise RuntimeError('The policy was still changing after 200 rounds.')\n        return values\n    names['evaluate_policy'] = watched\n    try:\n        return policy_iteration(P, R, gamma, policy)\n    finally:\n        names['evaluate_policy'] = evaluate",
   "probe_note": "The loop should end when no action gains over 1e-8. Rounding can defeat an exact test.",
   "summary": "def summary(policies, P, R, gamma, policy):\n    if np.ndim(policies) != 2:\n        return {'shape': np.shape(policies)}\n    return {'first policy': policies[0], 'after one round': policies[min(1, len(policies) - 1)], 'last policy': policies[-1]}",
-  "seconds": 6
+  "seconds": 6,
+  "allowed": [
+    "mlbyhand.classroom.grid_world",
+    "mlbyhand.widgets.grid_drawing"
+  ]
 }, "eyJoaW50cyI6IFsiS2VlcCBhIGxpc3Qgb2YgcG9saWNpZXMgdGhhdCBiZWdpbnMgd2l0aCB0aGUgZ2l2ZW4gb25lLiBFYWNoIHJvdW5kIGV2YWx1YXRlcyB0aGUgbGF0ZXN0LiIsICJGcm9tIGl0cyB2YWx1ZXMsIHdvcmsgb3V0IHRoZSBhY3Rpb24gdmFsdWVzLiBEb2VzIGFueSBvZiB0aGVtIGJlYXQgaXRzIHN0YXRlJ3MgdmFsdWUgYnkgb3ZlciAxZS04PyIsICJJZiBub25lIGRvZXMsIHlvdSBoYXZlIGZpbmlzaGVkLiBPdGhlcndpc2UgYWRkIHRoZSBncmVlZHkgcG9saWN5IHRvIHRoZSBsaXN0LCBhbmQgZ28gcm91bmQgYWdhaW4uIl19"]
 ]'''
 

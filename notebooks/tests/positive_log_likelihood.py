@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "positive_log_likelihood",
-  "points": 1
+  "points": 1,
+  "question": "You fit a Gaussian to some flipper lengths in millimetres, and the log-likelihood is negative. A friend fits the same lengths in metres, and gets a positive one. Why?",
+  "options": {"a": "Your friend has a bug, since a log-likelihood cannot be positive.", "b": "The fits are the same, but densities depend on the units.", "c": "Your friend's fit is better, because its variance is smaller.", "d": "Your likelihood underflowed, and your friend's did not."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoYXQgaG9sZHMgZm9yIHByb2JhYmlsaXRpZXMuIEEgZGVuc2l0eSBjYW4gZXhjZWVkIDEsIGFuZCB0aGVuIGl0cyBsb2cgaXMgcG9zaXRpdmUuIiwgImIiOiAiQSBkZW5zaXR5IHBlciBtZXRyZSBpcyAxLDAwMCB0aW1lcyB0aGUgZGVuc2l0eSBwZXIgbWlsbGltZXRyZSwgc28gZWFjaCBleGFtcGxlJ3MgdGVybSByaXNlcyBieSBsb2cgMTAwMC4gQ29tcGFyZSBsb2ctbGlrZWxpaG9vZHMgb25seSBvbiB0aGUgc2FtZSBkYXRhIGluIHRoZSBzYW1lIHVuaXRzLiIsICJjIjogIlRoZSB2YXJpYW5jZSBpcyBhIHNtYWxsZXIgbnVtYmVyIG9ubHkgYmVjYXVzZSB0aGUgdW5pdCBpcyBsYXJnZXIuIEJvdGggb2YgeW91IGhhdmUgZml0dGVkIHRoZSBzYW1lIGJlbGwgdG8gdGhlIHNhbWUgcGVuZ3VpbnMuIiwgImQiOiAiQSBzdW0gb2YgbG9ncyBkb2VzIG5vdCB1bmRlcmZsb3csIGFuZCBhbiB1bmRlcmZsb3cgd291bGQgZ2l2ZSBtaW51cyBpbmZpbml0eS4gVGhpbmsgYWJvdXQgd2hhdCBoYXBwZW5zIHRvIGEgYmVsbCBvZiBhcmVhIDEgd2hlbiBpdHMgd2lkdGggYmVjb21lcyBhIHRpbnkgbnVtYmVyLiJ9LCAicmlnaHRfY2hvaWNlIjogImIifQ=="]
 ]'''
 

@@ -36,6 +36,11 @@ KEYS = r'''[
   "returns": [
     "precision",
     "recall"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
   ]
 }, "eyJoaW50cyI6IFsiQm90aCByYXRpb3MgaGF2ZSB0aGUgc2FtZSBjb3VudCBvbiB0b3AuIEZpbmQgdGhhdCBmaXJzdC4iLCAiYCZgIGNvbWJpbmVzIHR3byBjb21wYXJpc29ucyBlbnRyeSBieSBlbnRyeS4gUHV0IGJyYWNrZXRzIHJvdW5kIGVhY2ggb2YgdGhlbS4iLCAiVFAgKyBGUCBpcyB0aGUgbnVtYmVyIG9mIGFsYXJtcywgYW5kIFRQICsgRk4gdGhlIG51bWJlciBvZiBwb3NpdGl2ZXMuIFRlc3QgZWFjaCBmb3IgMC4iXX0="]
 ]'''

@@ -33,7 +33,18 @@ KEYS = r'''[
   "probe": "def probe(preference_loss, r_chosen, r_rejected):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(preference_loss, r_chosen, r_rejected)",
   "probe_note": "Autograd must be able to follow the result from both arrays.",
   "summary": "def summary(loss, r_chosen, r_rejected):\n    worst = np.max(r_rejected - r_chosen)\n    is_capped = worst >= 1000 and np.ndim(loss) == 0 and (0 < loss < 0.9 * worst / len(r_chosen))\n    return 'far too small a loss for so wrong a pair' if is_capped else loss",
-  "atol": 1e-09
+  "atol": 1e-09,
+  "allowed": [
+    "mlbyhand.classroom.review_feedback",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.review_model.log_probs",
+    "mlbyhand.classroom.review_model.pre_trained",
+    "mlbyhand.classroom.review_text.END",
+    "mlbyhand.classroom.review_text.FOR_REWARD",
+    "mlbyhand.classroom.review_text.HELD_OUT",
+    "mlbyhand.classroom.review_text.TRAINING",
+    "mlbyhand.classroom.review_text.load_reviews"
+  ]
 }, "eyJoaW50cyI6IFsiT25seSB0aGUgZ2FwIGJldHdlZW4gdGhlIHR3byByZXdhcmRzIG9mIGEgcGFpciBtYXR0ZXJzLiIsICJXcml0ZSAtbG9nIFx1MDNjMyhnYXApIGFzIHRoZSBsb2dhcml0aG0gb2YgYSBzdW0gb2YgdHdvIHRlcm1zLCBvbmUgb2Ygd2hpY2ggaXMgMS4iLCAiMSBpcyBleHAoMCksIHNvIHRoYXQgbG9nYXJpdGhtIGlzIGEgam9iIGZvciBgbnAubG9nYWRkZXhwYC4gVGhlbiBhdmVyYWdlIG92ZXIgdGhlIHBhaXJzLiJdfQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "prior_against_more_data",
-  "points": 1
+  "points": 1,
+  "question": "You fit the MAP weights of section 7, then collect a hundred times as many cars and fit them again, with the same \u03c3 and \u03c4. What happens?",
+  "options": {"a": "\u03bb stays the same, and the weights end up nearer to least squares.", "b": "\u03bb stays the same, so the prior shrinks the weights just as much as it did before.", "c": "\u03bb grows a hundred times, to keep up with the squared error.", "d": "\u03bb falls a hundred times, because the prior has become wider."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlx1MDNiYiBkZXBlbmRzIG9ubHkgb24gXHUwM2MzIGFuZCBcdTAzYzQuIFRoZSBzcXVhcmVkIGVycm9yIGlzIGEgc3VtLCBzbyBpdCBnYWlucyBhIGh1bmRyZWQgdGltZXMgdGhlIHRlcm1zIGFuZCBvdXR3ZWlnaHMgdGhlIHNhbWUgcGVuYWx0eSwgYXMgdGhlIHBlbmd1aW5zIG91dHZvdGVkIHRoZSBwc2V1ZG8tY291bnRzLiIsICJiIjogIlx1MDNiYiBkb2VzIHN0YXkgdGhlIHNhbWUuIEJ1dCB3aGF0IGhhcHBlbnMgdG8gdGhlIHN1bSBvZiBzcXVhcmVkIGVycm9ycyB0aGF0IGl0IGNvbXBldGVzIHdpdGg/IiwgImMiOiAiWW91ciBmb3JtdWxhIGZvciBcdTAzYmIgaGFzIG5vIE4gaW4gaXQuIFRoZSBwcmlvciBpcyBjb3VudGVkIG9uY2UsIGhvd2V2ZXIgbWFueSBleGFtcGxlcyB0aGVyZSBhcmUuIiwgImQiOiAiVGhlIHByaW9yIGlzIHdoYXQgeW91IGJlbGlldmVkIGJlZm9yZSBhbnkgZGF0YSwgc28gZGF0YSBjYW5ub3Qgd2lkZW4gaXQuIEFuZCBcdTAzYzQgaGFzIG5vdCBjaGFuZ2VkLiJ9LCAicmlnaHRfY2hvaWNlIjogImEifQ=="]
 ]'''
 

@@ -27,7 +27,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "examples_as_columns", "message": "Your result has a column for each example. It should have a row for each.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [10.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 4], "values": [5.0, 0.0, 3.0, -2.2, 0.0, -2.0, 3.0, 2.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [10.0, -4.440892098500626e-16, 5.0, 5.0]}}]},
     {"$": "Mistake", "name": "centred_in_place", "message": "`-=` changes an array in place, and here that is the caller's `X`. Make a new centred array.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [10.0]}, "changed": "X"}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4, 2], "values": [5.0, 0.0, 0.0, -2.0, 3.0, 3.0, -2.2, 2.0]}, "changed": "X"}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [10.0, 5.0, -4.440892098500626e-16, 5.0]}, "changed": "X"}]}
   ],
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.component_signs.upright",
+    "mlbyhand.classroom.word_company.word_company"
+  ]
 }, "eyJoaW50cyI6IFsiQ2VudHJlIGZpcnN0LCB3aXRoIHRoZSBtZWFuIHRoYXQgeW91IGFyZSBnaXZlbi4gQnJvYWRjYXN0aW5nIHN1YnRyYWN0cyBpdCBmcm9tIGV2ZXJ5IHJvdy4iLCAiRWFjaCBlbnRyeSBvZiB0aGUgcmVzdWx0IGlzIGEgY2VudHJlZCByb3cgZG90dGVkIHdpdGggYSByb3cgb2YgYGNvbXBvbmVudHNgLiIsICJBIG1hdHJpeCBwcm9kdWN0IGRvdHMgcm93cyB3aXRoIGNvbHVtbnMuIEhvdyBkbyBzaGFwZXMgKE4sIEQpIGFuZCAoaywgRCkgbWFrZSAoTiwgayk/Il19"]
 ]'''
 

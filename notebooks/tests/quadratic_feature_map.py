@@ -42,7 +42,11 @@ KEYS = r'''[
   "probe": "def probe(quadratic_feature_map, A, B, c):\n    Phi_A = quadratic_feature_map(A, c)\n    return None if Phi_A is None else [Phi_A, quadratic_feature_map(B, c)]",
   "probe_note": "A and B are mapped in separate calls.",
   "summary": "def summary(mapped, A, B, c):\n    Phi_A, Phi_B = (np.asarray(Phi, dtype=float) for Phi in mapped)\n    return Phi_A @ Phi_B.T",
-  "atol": 0.0001
+  "atol": 0.0001,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.widgets.penguin_street"
+  ]
 }, "eyJoaW50cyI6IFsiVGhlcmUgYXJlIGZvdXIga2luZHMgb2YgdGVybTogc3F1YXJlcywgcHJvZHVjdHMgb2YgdHdvIGRpZmZlcmVudCBmZWF0dXJlcywgc2luZ2xlIGZlYXR1cmVzLCBhbmQgYSBjb25zdGFudC4gV3JpdGUgdGhlbSBhbGwgb3V0IGZvciBEID0gMiBmaXJzdC4iLCAiQSBmZWF0dXJlIGFwcGVhcnMgdHdpY2UgaW4gYSBkb3QgcHJvZHVjdCwgb25jZSBmb3IgYSBhbmQgb25jZSBmb3IgYi4gU28gYSB0ZXJtIHdpdGggYSBjb2VmZmljaWVudCBuZWVkcyBhIGZlYXR1cmUgc2NhbGVkIGJ5IHRoYXQgY29lZmZpY2llbnQncyBzcXVhcmUgcm9vdC4iLCAiVGhlIGRvdWJsZSBzdW0gaG9sZHMgZWFjaCBwYWlyIG9mIGRpZmZlcmVudCBmZWF0dXJlcyB0d2ljZS4gRWl0aGVyIGtlZXAgYm90aCBjb3BpZXMgYXMgdGhleSBhcmUsIG9yIGtlZXAgb25lIGFuZCBzY2FsZSBpdCBhcyB0aGUgdGV4dCBkb2VzLiJdfQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "raising_the_threshold",
-  "points": 1
+  "points": 1,
+  "question": "You raise the threshold on a fixed set of scores. Which of these is certain?",
+  "options": {"a": "Precision does not fall.", "b": "Accuracy does not rise.", "c": "The area under the ROC curve shrinks.", "d": "Recall does not rise."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlByZWNpc2lvbiB1c3VhbGx5IHJpc2VzLCBidXQgdGhlIGFsYXJtcyB0aGF0IHlvdSBsb3NlIG1heSBiZSB0cnVlIG9uZXMuIElmIHRoZSBoaWdoZXN0IHNjb3JlIGJlbG9uZ3MgdG8gYSBuZWdhdGl2ZSwgcHJlY2lzaW9uIGZhbGxzIGFsbCB0aGUgd2F5IHRvIDAuIiwgImIiOiAiSWYgdGhlIGFsYXJtcyB0aGF0IHlvdSBsb3NlIGFyZSBtb3N0bHkgZmFsc2Ugb25lcywgYWNjdXJhY3kgcmlzZXMuIFRyeSBpdCBmcm9tIGEgdGhyZXNob2xkIG9mIDAuIiwgImMiOiAiVGhlIGN1cnZlIGFscmVhZHkgaG9sZHMgZXZlcnkgdGhyZXNob2xkLiBDaGFuZ2luZyB5b3VycyBtb3ZlcyBhIHBvaW50IGFsb25nIGl0LiIsICJkIjogIkEgaGlnaGVyIHRocmVzaG9sZCBjYW4gb25seSByZW1vdmUgYWxhcm1zLCBhbmQgdGhlIG51bWJlciBvZiBwb3NpdGl2ZXMgc3RheXMgdGhlIHNhbWUuIn0sICJyaWdodF9jaG9pY2UiOiAiZCJ9"]
 ]'''
 

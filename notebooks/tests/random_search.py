@@ -52,7 +52,12 @@ KEYS = r'''[
   ],
   "probe": "def probe(random_search, lows, highs, draws, ideal):\n\n    def error_of(setting):\n        return np.sum(np.abs(np.asarray(setting) / ideal - 1))\n    return random_search(error_of, lows, highs, draws)",
   "probe_note": "error_of(setting) returns the sum of abs(setting / ideal - 1)",
-  "atol": 1e-09
+  "atol": 1e-09,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
+  ]
 }, "eyJoaW50cyI6IFsiVHVybiBlYWNoIHJvdyBvZiBgZHJhd3NgIGludG8gYSBzZXR0aW5nLiBUaGUgcmVzdCBpcyBhcyBpbiBgZ3JpZF9zZWFyY2hgLiIsICJUaGUgZm9ybXVsYSBnaXZlcyB0aGUgbG9nYXJpdGhtIG9mIGEgdmFsdWUuIGBucC5leHBgIHVuZG9lcyBgbnAubG9nYC4iLCAiYGxvd3NgIGFuZCBgaGlnaHNgIGhhdmUgc2hhcGUgKEgsKSwgc28gdGhleSBicm9hZGNhc3QgYWdhaW5zdCBhbGwgb2YgYGRyYXdzYCBhdCBvbmNlLiJdfQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "rare_disease_test",
-  "points": 1
+  "points": 1,
+  "question": "One patient in a hundred has a certain disease. A new test for it has an error rate of 0.02. By error rate alone, how does it compare with the majority-vote baseline?",
+  "options": {"a": "It is far better, since the baseline's error rate is about 0.5.", "b": "It is worse than the baseline.", "c": "It is far better, since the baseline's error rate is 0.99.", "d": "We cannot say without knowing the number of patients."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBiYXNlbGluZSBlcnJzIGhhbGYgdGhlIHRpbWUgb25seSBpZiB0aGUgdHdvIGxhYmVscyBhcmUgZXF1YWxseSBjb21tb24uIFdoaWNoIGxhYmVsIGRvZXMgaXQgY2hvb3NlIGhlcmU/IiwgImIiOiAiQ2FsbGluZyBldmVyeW9uZSBoZWFsdGh5IGhhcyBhbiBlcnJvciByYXRlIG9mIDAuMDEuIFRoZSB0ZXN0IG1heSBzdGlsbCBiZSB0aGUgbW9yZSB1c2VmdWwsIGFzIGl0IGNhbiBmaW5kIHBhdGllbnRzOiB3aGVuIG9uZSBsYWJlbCBpcyByYXJlLCBlcnJvciByYXRlIGFsb25lIGlzIGEgcG9vciBqdWRnZS4iLCAiYyI6ICJUaGF0IGlzIHRoZSBlcnJvciBvZiBjYWxsaW5nIGV2ZXJ5b25lIGlsbC4gVGhlIGJhc2VsaW5lIGdpdmVzIHRoZSBjb21tb25lc3QgbGFiZWwuIiwgImQiOiAiVGhlIGJhc2VsaW5lJ3MgZXJyb3IgcmF0ZSBkZXBlbmRzIG9ubHkgb24gdGhlIGxhYmVscycgcHJvcG9ydGlvbnMsIGFuZCB3ZSBrbm93IHRob3NlLiJ9LCAicmlnaHRfY2hvaWNlIjogImIifQ=="]
 ]'''
 

@@ -39,6 +39,11 @@ KEYS = r'''[
   "returns": [
     "recalls",
     "false_positive_rates"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
   ]
 }, "eyJoaW50cyI6IFsiTG9vcCBvdmVyIHRoZSBncm91cHMuIGBncm91cHMgPT0gZ2AgaXMgVHJ1ZSBmb3IgdGhlIG1lbWJlcnMgb2YgZ3JvdXAgZy4iLCAiQm90aCByYXRlcyBhcmUgdGhlIHNoYXJlIG9mIHNvbWUgZXhhbXBsZXMgdGhhdCByYWlzZWQgYW4gYWxhcm0uIFdoaWNoIGV4YW1wbGVzLCBmb3IgZWFjaD8iLCAiVGhlIG1lYW4gb2Ygc29tZSAwcyBhbmQgMXMgaXMgdGhlIHNoYXJlIG9mIDFzIGFtb25nIHRoZW0uIl19"]
 ]'''

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "reading_longer_texts",
-  "points": 1
+  "points": 1,
+  "question": "You train the same plain cell on passages of 200 characters in place of 100, with the same number of passages in a batch. What changes?",
+  "options": {"a": "The number of parameters doubles, since there are twice as many layers.", "b": "The hidden state must be twice as wide.", "c": "The backward pass needs twice as many stored states.", "d": "The network learns to remember for twice as long."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSB1bnJvbGxlZCBuZXR3b3JrIGlzIHR3aWNlIGFzIGRlZXAsIGJ1dCBhbGwgaXRzIGxheWVycyBzaGFyZSBvbmUgVywgb25lIFUgYW5kIG9uZSBiLiIsICJiIjogIlRoZSBzdGF0ZSBoYXMgSCB1bml0cyBob3dldmVyIG11Y2ggaGFzIGJlZW4gcmVhZC4gVGhhdCBpcyB3aHkgYW55IGxlbmd0aCBjYW4gYmUgZmVkIGluLiIsICJjIjogIkVhY2ggc3RlcCdzIFx1MDNiNCBuZWVkcyB0aGF0IHN0ZXAncyBzdGF0ZSwgc28gbWVtb3J5IGFuZCB0aW1lIGJvdGggZ3JvdyB3aXRoIHRoZSBsZW5ndGguIiwgImQiOiAiTG9uZ2VyIHBhc3NhZ2VzIGFsbG93IGEgZ3JhZGllbnQgdG8gZ28gZmFydGhlciwgYnV0IGl0IGhhcyB1c3VhbGx5IHZhbmlzaGVkIGxvbmcgYmVmb3JlIDEwMCBzdGVwcy4ifSwgInJpZ2h0X2Nob2ljZSI6ICJjIn0="]
 ]'''
 

@@ -40,7 +40,11 @@ KEYS = r'''[
     {"$": "Mistake", "name": "negative_size", "message": "Your sample size is negative. The exponent is -\u03b5N, so check what you divided by.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -10}, {"$": "Outcome", "event": "returned", "value": -32}, {"$": "Outcome", "event": "returned", "value": -57}, {"$": "Outcome", "event": "returned", "value": -3343}]},
     {"$": "Mistake", "name": "no_log_of_delta", "message": "You use 1 / \u03b4 as it is. Take the logarithm of both sides of the inequality.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 26}, {"$": "Outcome", "event": "returned", "value": 250}, {"$": "Outcome", "event": "returned", "value": 535}, {"$": "Outcome", "event": "returned", "value": 3400}]}
   ],
-  "rtol": 1e-09
+  "rtol": 1e-09,
+  "allowed": [
+    "mlbyhand.classroom.biopsy_rules",
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiV3JpdGUgdGhlIGxhc3QgbGluZSBcdTIyNjQgXHUwM2I0LCBhbmQgdGFrZSB0aGUgbmF0dXJhbCBsb2dhcml0aG0gb2YgYm90aCBzaWRlcy4iLCAiVGhlIGxvZ2FyaXRobSBvZiB0aGUgcHJvZHVjdCBpcyBsbnxIfCAtIFx1MDNiNU4uIERpdmlkaW5nIGJ5IC1cdTAzYjUgdHVybnMgdGhlIGluZXF1YWxpdHkgcm91bmQuIiwgIllvdSBzaG91bGQgZmluZCB0aGF0IE4gbXVzdCBiZSBhdCBsZWFzdCBzb21lIG51bWJlci4gYG1hdGguY2VpbGAgZ2l2ZXMgdGhlIG5leHQgd2hvbGUgb25lLiJdfQ=="]
 ]'''
 

@@ -31,6 +31,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "first_layer_skipped", "message": "You stop before the layer that reads the image. A `range` or a slice that counts down to 0 leaves 0 out.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1}, {"$": "Outcome", "event": "returned", "value": 6}, {"$": "Outcome", "event": "returned", "value": 4}, {"$": "Outcome", "event": "returned", "value": 11}]},
     {"$": "Mistake", "name": "last_layer_twice", "message": "You count the last layer twice: as your starting width, and again in the loop.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 9}, {"$": "Outcome", "event": "returned", "value": 14}, {"$": "Outcome", "event": "returned", "value": 12}, {"$": "Outcome", "event": "returned", "value": 61}]},
     {"$": "Mistake", "name": "area_for_width", "message": "That is the field's area. Return its width.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 25}, {"$": "Outcome", "event": "returned", "value": 100}, {"$": "Outcome", "event": "returned", "value": 36}, {"$": "Outcome", "event": "returned", "value": 1369}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.conv_layers.with_conv_backward",
+    "mlbyhand.classroom.conv_layers.with_pool_backward",
+    "mlbyhand.classroom.digit_images.warped"
   ]
 }, "eyJoaW50cyI6IFsiQmVnaW4gd2l0aCBhIHNpbmdsZSB1bml0LCBhdCB0aGUgb3V0cHV0IG9mIHRoZSBsYXN0IGxheWVyLiIsICJUaGUgZm9ybXVsYSB0YWtlcyBhIHdpZHRoIGFib3ZlIGEgbGF5ZXIgYW5kIGdpdmVzIHRoZSB3aWR0aCBiZWxvdyBpdC4gU28gaW4gd2hpY2ggb3JkZXIgbXVzdCB5b3UgdmlzaXQgdGhlIGxheWVycz8iXX0="]
 ]'''

@@ -27,7 +27,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "mean_for_each_component", "message": "You add the mean k times, once with each component. It stands outside the sum.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [18.0, 26.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4, 3], "values": [5.0, 8.0, 6.0, 2.0, 4.0, 8.0, 8.0, 12.0, 3.0, 2.0, 4.0, 6.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [25.0, 50.0, 17.0, 44.0]}}]},
     {"$": "Mistake", "name": "elementwise_product", "message": "`*` multiplies entry by entry. Summing over the components takes a matrix product.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [18.0, 26.0]}}, {"$": "Outcome", "event": "raised", "error": "ValueError: operands could not be broadcast together with shapes (4,2) (2,3)"}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [18.0, 23.0, 10.0, 24.0]}}]}
   ],
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.toy_data",
+    "mlbyhand.classroom.component_signs.upright",
+    "mlbyhand.classroom.word_company.word_company"
+  ]
 }, "eyJoaW50cyI6IFsiRWFjaCByZWNvbnN0cnVjdGlvbiBzdGFydHMgYXQgdGhlIG1lYW4sIGFuZCBtb3ZlcyBjX2ogYWxvbmcgY29tcG9uZW50IGosIGZvciBldmVyeSBqLiIsICJBIHJvdyBvZiB3ZWlnaHRzIHRpbWVzIGEgbWF0cml4IGlzIGEgd2VpZ2h0ZWQgc3VtIG9mIHRoYXQgbWF0cml4J3Mgcm93cy4iLCAiU2hhcGVzIChOLCBrKSBhbmQgKGssIEQpIG1ha2UgKE4sIEQpLiBPbmx5IHRoZW4gZG9lcyB0aGUgbWVhbiwgb2Ygc2hhcGUgKEQsKSwgZml0LiJdfQ=="]
 ]'''
 

@@ -35,6 +35,9 @@ KEYS = r'''[
   ],
   "calls": [
     "gaussian_log_likelihood"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQm90aCBzdW1zIGFyZSBHYXVzc2lhbiBsb2ctbGlrZWxpaG9vZHMuIEZvciBlYWNoLCB3aGF0IGFyZSB0aGUgZGF0YSwgdGhlIG1lYW4gYW5kIHRoZSB2YXJpYW5jZT8iLCAiSW4gdGhlIGZpcnN0LCB0aGUgdGFyZ2V0cyBzY2F0dGVyIGFyb3VuZCB0aGUgcHJlZGljdGlvbnMuIEluIHRoZSBzZWNvbmQsIHdlaWdodHMgc2NhdHRlciBhcm91bmQgMC4iLCAiTGVhdmUgdGhlIGludGVyY2VwdCBvdXQgb2YgdGhlIHNlY29uZCBzdW0uIGBzaWdtYWAgYW5kIGB0YXVgIGFyZSBub3QgdmFyaWFuY2VzIHlldC4iXX0="]
 ]'''

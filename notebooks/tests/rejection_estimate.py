@@ -42,6 +42,13 @@ KEYS = r'''[
   "returns": [
     "estimate",
     "kept"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
+    "mlbyhand.classroom.binary_networks.ASIA_TABLES",
+    "mlbyhand.classroom.binary_networks.paths_between",
+    "mlbyhand.classroom.binary_networks.table"
   ]
 }, "eyJoaW50cyI6IFsiTWFrZSBhIGJvb2xlYW4gYXJyYXkgdGhhdCBzYXlzIHdoaWNoIHNhbXBsZXMgdG8ga2VlcC4gQmVnaW4gYnkga2VlcGluZyB0aGVtIGFsbC4iLCAiRWFjaCBwaWVjZSBvZiBldmlkZW5jZSBydWxlcyBvdXQgdGhlIHNhbXBsZXMgaW4gd2hpY2ggdGhhdCB2YXJpYWJsZSBoYXMgdGhlIG90aGVyIHZhbHVlLiIsICJDb3VudCB3aGF0IGlzIGxlZnQgYmVmb3JlIHlvdSBkaXZpZGUuIFRoZSBtZWFuIG9mIHNvbWUgMHMgYW5kIDFzIGlzIHRoZSBzaGFyZSBvZiAxcy4iXX0="]
 ]'''

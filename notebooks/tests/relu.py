@@ -34,7 +34,10 @@ KEYS = r'''[
   ],
   "probe": "def probe(relu, z, *leak):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(relu, z, *leak)",
   "probe_note": "Autograd must be able to follow the function.",
-  "vectorised": true
+  "vectorised": true,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiRWFjaCBlbnRyeSB0YWtlcyBvbmUgb2YgdHdvIHZhbHVlcywgYW5kIGl0cyBzaWduIHNheXMgd2hpY2guIiwgIlB5dGhvbidzIGBpZmAgYW5kIGBtYXhgIGNhbm5vdCBkZWNpZGUgZm9yIGVhY2ggZW50cnkgc2VwYXJhdGVseS4gbnVtcHkgaGFzIGZ1bmN0aW9ucyB0aGF0IGNhbi4iLCAiQ29tcHV0ZSBib3RoIGNhbmRpZGF0ZXMgZm9yIHRoZSB3aG9sZSBhcnJheSwgYW5kIGxldCBgbnAud2hlcmVgIGNob29zZSBiZXR3ZWVuIHRoZW0uIl19"]
 ]'''
 

@@ -36,7 +36,18 @@ KEYS = r'''[
     {"$": "Mistake", "name": "zeros_not_counted", "message": "You count the entries that are not 0, but a response token can have a log-probability of 0. Count from the lengths, or from your mask.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.65}, {"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": 1.3199999999999998}, {"$": "Outcome", "event": "returned", "value": 1.6}, {"$": "Outcome", "event": "returned", "value": 1.95}]}
   ],
   "probe": "def probe(response_loss, log_p, prompt_lengths, lengths):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(response_loss, log_p, prompt_lengths, lengths)",
-  "probe_note": "Autograd must be able to follow the result from log_p."
+  "probe_note": "Autograd must be able to follow the result from log_p.",
+  "allowed": [
+    "mlbyhand.classroom.review_feedback",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.review_model.log_probs",
+    "mlbyhand.classroom.review_model.pre_trained",
+    "mlbyhand.classroom.review_text.END",
+    "mlbyhand.classroom.review_text.FOR_REWARD",
+    "mlbyhand.classroom.review_text.HELD_OUT",
+    "mlbyhand.classroom.review_text.TRAINING",
+    "mlbyhand.classroom.review_text.load_reviews"
+  ]
 }, "eyJoaW50cyI6IFsiQnVpbGQgYSBCb29sZWFuIGFycmF5LCBzaGFwZWQgbGlrZSBgbG9nX3BgLCB0aGF0IGlzIFRydWUgZm9yIHRoZSByZXNwb25zZXMnIHRva2Vucy4iLCAiQ29tcGFyZSBhIHJvdyBvZiBjb2x1bW4gbnVtYmVycywgYG5wLmFyYW5nZShUKWAsIHdpdGggYSBjb2x1bW4gb2YgbGVuZ3Rocy4gQnJvYWRjYXN0aW5nIGdpdmVzIHNoYXBlIChOLCBUKSwgYW5kIGAmYCBqb2lucyB0d28gY29uZGl0aW9ucy4iLCAiTXVsdGlwbHlpbmcgYnkgdGhlIG1hc2sgemVyb2VzIHdoYXQgZG9lcyBub3QgY291bnQuIERpdmlkZSB0aGUgdG90YWwgYnkgdGhlIG51bWJlciB0aGF0IGRvLiJdfQ=="]
 ]'''
 

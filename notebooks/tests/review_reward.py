@@ -32,7 +32,18 @@ KEYS = r'''[
     {"$": "Mistake", "name": "counts_across_columns", "message": "The counts have shape (N,), so they divide the columns of your (N, d) totals. Each should divide a row: keep the summed axis with `keepdims=True`.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [3.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [-6.523333333333333, -0.12333333333333339]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [1.61, -3.3049999999999997]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [-1.4749999999999999]}}]}
   ],
   "probe": "def probe(review_reward, E, w, tokens, mask):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(review_reward, {'E': E, 'w': w}, tokens, mask)",
-  "probe_note": "params is {\"E\": E, \"w\": w}, and autograd must be able to follow the result from both."
+  "probe_note": "params is {\"E\": E, \"w\": w}, and autograd must be able to follow the result from both.",
+  "allowed": [
+    "mlbyhand.classroom.review_feedback",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.review_model.log_probs",
+    "mlbyhand.classroom.review_model.pre_trained",
+    "mlbyhand.classroom.review_text.END",
+    "mlbyhand.classroom.review_text.FOR_REWARD",
+    "mlbyhand.classroom.review_text.HELD_OUT",
+    "mlbyhand.classroom.review_text.TRAINING",
+    "mlbyhand.classroom.review_text.load_reviews"
+  ]
 }, "eyJoaW50cyI6IFsiSW5kZXhpbmcgYEVgIHdpdGggdGhlIHdob2xlIG9mIGB0b2tlbnNgIGdpdmVzIGV2ZXJ5IHRva2VuJ3MgdmVjdG9yOiBzaGFwZSAoTiwgVCwgZCkuIiwgIlRoZSBtYXNrIG5lZWRzIGEgdGhpcmQgYXhpcyB0byBtdWx0aXBseSB0aG9zZS4gT3IgZG90IGVhY2ggdmVjdG9yIHdpdGggYHdgIGZpcnN0LCB3aGljaCBsZWF2ZXMgc2hhcGUgKE4sIFQpLiIsICJTdW0gYWxvbmcgdGhlIHRva2VucywgYW5kIGRpdmlkZSBlYWNoIHJvdyBieSBpdHMgb3duIG51bWJlciBvZiB3b3Jkcy4iXX0="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "rings_and_restarts",
-  "points": 1
+  "points": 1,
+  "question": "Your points lie on two rings in the plane, one inside the other. With k = 2, k-means cuts both rings in half. What could make it give one cluster for each ring?",
+  "options": {"a": "Restarting many more times, and keeping the run with the lowest loss.", "b": "Starting with one centre on each ring.", "c": "Standardising the two features.", "d": "Clustering each point's distance from the middle instead."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlJlc3RhcnRzIGhlbHAgd2hlbiB0aGUgc2VhcmNoIGlzIGF0IGZhdWx0LiBIZXJlIG5vIHR3byBjZW50cmVzIGdpdmUgdGhlIHJpbmdzLCBzaW5jZSB0aGVpciBib3JkZXIgaXMgYSBzdHJhaWdodCBsaW5lLiIsICJiIjogIldoZXJldmVyIHRoZSB0d28gY2VudHJlcyBhcmUsIHRoZWlyIGJvcmRlciBpcyBhIHN0cmFpZ2h0IGxpbmUsIGFuZCBubyBsaW5lIHBhcnRzIGEgcmluZyBmcm9tIG9uZSBpbnNpZGUgaXQuIiwgImMiOiAiU2hpZnRpbmcgYW5kIHN0cmV0Y2hpbmcgdGhlIGF4ZXMgbGVhdmVzIG9uZSByaW5nIGluc2lkZSB0aGUgb3RoZXIsIGFuZCB0aGUgYm9yZGVyIGlzIHN0aWxsIHN0cmFpZ2h0LiIsICJkIjogIkluIHRoYXQgb25lIGZlYXR1cmUgdGhlIHJpbmdzIGJlY29tZSB0d28gdGlnaHQgZ3JvdXBzIG9uIGEgbGluZS4gVGhlIGZlYXR1cmVzIGRlY2lkZSB3aGF0IGNvdW50cyBhcyBzaW1pbGFyLiJ9LCAicmlnaHRfY2hvaWNlIjogImQifQ=="]
 ]'''
 

@@ -42,7 +42,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "fixed_beta", "message": "You always use a \u03b2 of 0.99. Use the `beta` that you are given.", "outcomes": [{"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [1], "values": [-9.999999750000006]}, {"$": "array", "dtype": "float64", "shape": [1], "values": [-14.490132199862929]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [2], "values": [-0.4285714285714286, 4.222222222222222]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [-1.1204113125205282, 3.1644925521912484]}, {"$": "array", "dtype": "float64", "shape": [2], "values": [-0.44756626177133463, 2.900221939083426]}]}, {"$": "Outcome", "event": "returned", "value": [{"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.0, 1.9000000016666667, 3.099999995, 3.9000033332222257]}, {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.0, 1.9801443908338625, 3.099999995, 3.8198605490007775]}]}]}
   ],
   "probe": "def probe(rule, w, gradients, lr, *settings):\n    route, state = ([], None)\n    for g in gradients:\n        result = rule(w, g, state, lr, *settings)\n        if result is None:\n            return None\n        if not isinstance(result, tuple | list) or len(result) != 2:\n            raise TypeError('a rule must return a pair: (the new weights, the new state)')\n        w, state = (np.asarray(result[0]), result[1])\n        route.append(w)\n        rule(np.zeros(w.shape), np.ones(w.shape), None, lr, *settings)\n    return route",
-  "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array."
+  "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array.",
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiU3RhcnQgZnJvbSB5b3VyIGBhZGFncmFkX3N0ZXBgLiBPbmx5IHRoZSB1cGRhdGUgb2YgdGhlIHN0YXRlIGNoYW5nZXMuIiwgIlRoZSBvbGQgYXZlcmFnZSBrZWVwcyB0aGUgc2hhcmUgXHUwM2IyLCBhbmQgdGhlIG5ldyBzcXVhcmUgZ2V0cyB0aGUgcmVzdC4iLCAiVGhlIGF2ZXJhZ2Ugc3RhcnRzIGF0IHplcm8sIHNvIGFmdGVyIG9uZSBzdGVwIGl0IGlzIG9ubHkgMSAtIFx1MDNiMiB0aW1lcyB0aGUgZmlyc3Qgc3F1YXJlLiJdfQ=="]
 ]'''
 

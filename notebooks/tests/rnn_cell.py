@@ -31,7 +31,14 @@ KEYS = r'''[
     {"$": "Mistake", "name": "two_tanhs", "message": "You apply tanh to the input's part and the past's part separately. Add them first.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [1.0010404223804705]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [0.8420661195152346, -0.7615941559557649]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [0.3363755443363322, 0.7534297697116006, 0.3396951507057569, -1.3672654109048763]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [1.1415431182109899, 0.9148869719253323]}}]}
   ],
   "probe": "def probe(cell, params, x, h):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(cell, params, x, h) if h.shape == (1, 2) else cell(params, x, h)",
-  "probe_note": "autograd must be able to follow the cell."
+  "probe_note": "autograd must be able to follow the cell.",
+  "allowed": [
+    "mlbyhand.classroom.character_model",
+    "mlbyhand.classroom.character_model.ALPHABET",
+    "mlbyhand.classroom.character_model.encode",
+    "mlbyhand.classroom.character_model.one_hot",
+    "mlbyhand.classroom.character_model.passages"
+  ]
 }, "eyJoaW50cyI6IFsiVGhyZWUgdGhpbmdzIGFyZSBhZGRlZCB1cCwgYW5kIHRhbmggaXMgYXBwbGllZCBvbmNlLCB0byB0aGVpciBzdW0uIiwgIklucHV0cyBhbmQgc3RhdGVzIGFyZSByb3dzLCBzbyBlYWNoIGdvZXMgb24gdGhlIGxlZnQgb2YgaXRzIG1hdHJpeC4gQm90aCBwcm9kdWN0cyBoYXZlIHNoYXBlIChOLCBIKS4iLCAiYEBgIGlzIHRoZSBtYXRyaXggcHJvZHVjdC4gVGhlIGJpYXMgaXMgYWRkZWQgdG8gZXZlcnkgcm93IGJ5IGJyb2FkY2FzdGluZy4iXX0="]
 ]'''
 

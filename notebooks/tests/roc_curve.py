@@ -37,6 +37,11 @@ KEYS = r'''[
   "returns": [
     "false_positive_rates",
     "recalls"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
   ]
 }, "eyJoaW50cyI6IFsiYG5wLnVuaXF1ZWAgZ2l2ZXMgdGhlIGRpc3RpbmN0IHNjb3JlcywgbG93ZXN0IGZpcnN0LiBZb3UgbmVlZCB0aGVtIHRoZSBvdGhlciB3YXkgcm91bmQuIiwgIkF0IG9uZSB0aHJlc2hvbGQsIHRoZSByZWNhbGwgaXMgdGhlIHNoYXJlIG9mIHRoZSBwb3NpdGl2ZXMnIHNjb3JlcyB0aGF0IHJlYWNoIGl0LiBUaGUgZmFsc2UgcG9zaXRpdmUgcmF0ZSBpcyB0aGUgc2FtZSBzaGFyZSBmb3IgdGhlIG5lZ2F0aXZlcy4iLCAiU3RhcnQgYm90aCBsaXN0cyB3aXRoIGEgMCwgb3IgcHV0IGEgdGhyZXNob2xkIG9mIGBucC5pbmZgIGluIGZyb250LiJdfQ=="]
 ]'''

@@ -31,7 +31,19 @@ KEYS = r'''[
     {"$": "Mistake", "name": "always_tanh", "message": "You always use tanh. Call the `f` that you are given.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [0.9950547536867305, -0.7615941559557649]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [0.6821923396411534, 0.520383505238737, -0.9982770190562723, 0.04033357301011802, -0.9998902242165589, 0.8864629741854125]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [0.8967602488047882]}}]}
   ],
   "probe": "def probe(run_encoder, encoder, X, activation):\n    import autograd.numpy as anp\n    from mlbyhand.classroom.gradients import differentiably\n    f = anp.tanh if activation == 'tanh' else lambda z: anp.maximum(z, 0)\n    if len(X) > 1:\n        return run_encoder(encoder, X, f)\n    return differentiably(run_encoder, encoder, X, f)",
-  "probe_note": "f is the function that `activation` names."
+  "probe_note": "f is the function that `activation` names.",
+  "allowed": [
+    "mlbyhand.classroom.digit_codes.adam_steps",
+    "mlbyhand.classroom.digit_codes.new_autoencoder",
+    "mlbyhand.classroom.digit_codes.random_layers",
+    "mlbyhand.classroom.digit_codes.relu_unit",
+    "mlbyhand.classroom.digit_codes.sigmoid_unit",
+    "mlbyhand.classroom.digit_codes.small_digits",
+    "mlbyhand.classroom.digit_codes.trained_autoencoder",
+    "mlbyhand.classroom.repeated_runs.contest",
+    "mlbyhand.classroom.repeated_runs.report",
+    "mlbyhand.widgets.digit_rows.show_digits"
+  ]
 }, "eyJoaW50cyI6IFsiS2VlcCBvbmUgYXJyYXkgZm9yIHRoZSBjdXJyZW50IGxheWVyJ3Mgb3V0cHV0LiBJdCBzdGFydHMgYXMgYFhgLiIsICJBIGBmb3JgIGxvb3AgY2FuIHVucGFjayBlYWNoIGxheWVyIGludG8gaXRzIHdlaWdodHMgYW5kIGl0cyBiaWFzZXMuIiwgIkV4YW1wbGVzIGFyZSByb3dzLCBzbyB0aGV5IGdvIG9uIHRoZSBsZWZ0IG9mIGBXYC4gQWRkIHRoZSBiaWFzLCBhbmQgdGhlbiBhcHBseSBgZmAuIl19"]
 ]'''
 

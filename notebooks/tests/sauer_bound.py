@@ -29,7 +29,11 @@ KEYS = r'''[
     {"$": "Mistake", "name": "arguments_swapped", "message": "You choose n things from i. `math.comb` takes the number to choose from first.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 15}, {"$": "Outcome", "event": "returned", "value": 0}]},
     {"$": "Mistake", "name": "same_term_each_time", "message": "Every one of your terms chooses d things. The number chosen runs from 0 to d.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 16}, {"$": "Outcome", "event": "returned", "value": 30}, {"$": "Outcome", "event": "returned", "value": 1}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 5325336000}]}
   ],
-  "rtol": 1e-09
+  "rtol": 1e-09,
+  "allowed": [
+    "mlbyhand.classroom.biopsy_rules",
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiYG1hdGguY29tYihuLCBpKWAgaXMgdGhlIG51bWJlciBvZiB3YXlzIHRvIGNob29zZSBpIHRoaW5ncyBmcm9tIG4uIEl0IGlzIDAgd2hlbiBpID4gbi4iLCAiVGhlcmUgYXJlIGQgKyAxIHRlcm1zLCBhbmQgYHJhbmdlYCBzdG9wcyBiZWZvcmUgaXRzIGVuZC4iLCAiV2hlbiBkIGlzIGF0IGxlYXN0IG4sIHlvdSBzaG91bGQgZ2V0IGFsbCAyXHUyMDdmIGxhYmVsbGluZ3MuIl19"]
 ]'''
 

@@ -26,6 +26,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "unit_spreads_only", "message": "That is right when both spreads are 1. Your formula needs \u03c3_q and \u03c3_k in it too.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": 3.0}]},
     {"$": "Mistake", "name": "root_of_d_only", "message": "You took the root of d_k but not of the two variances.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": 300.0}]},
     {"$": "Mistake", "name": "mean_for_sum", "message": "That is the spread of the terms' mean. A dot product is their sum.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 3.3333333333333335}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.word_model.load_word_model"
   ]
 }, "eyJoaW50cyI6IFsiRm9yIGluZGVwZW5kZW50IGZhY3RvcnMsIHRoZSBtZWFuIG9mIGEgcHJvZHVjdCBpcyB0aGUgcHJvZHVjdCBvZiB0aGUgbWVhbnMuIFRoYXQgaG9sZHMgZm9yIHRoZWlyIHNxdWFyZXMgdG9vLiIsICJBbiBlbnRyeSBoYXMgbWVhbiAwLCBzbyB0aGUgbWVhbiBvZiBpdHMgc3F1YXJlIGlzIGl0cyB2YXJpYW5jZTogdGhlIHNxdWFyZSBvZiBpdHMgXHUwM2MzLiIsICJUaGUgc3VtIGhhcyBkX2sgZXF1YWwgdGVybXMuIFlvdSB0aGVuIGhhdmUgYSB2YXJpYW5jZSwgYW5kIHRoZSBleGVyY2lzZSB3YW50cyBpdHMgcm9vdC4iXX0="]
 ]'''

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "selected_for_either",
-  "points": 1
+  "points": 1,
+  "question": "Among a school's applicants, being good at music is independent of being good at sport. The school admits exactly those who are good at one or both. You learn that one of its pupils is good at music. Compared with its pupils in general, this one is",
+  "options": {"a": "just as likely to be good at sport, since the two talents are independent.", "b": "more likely to be good at sport, since the school picks talented people.", "c": "certain not to be good at sport.", "d": "less likely to be good at sport."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZXkgYXJlIGluZGVwZW5kZW50IGFtb25nIGFwcGxpY2FudHMuIEJ1dCBhZG1pc3Npb24gaXMgYSBjb2xsaWRlciwgYW5kIHlvdSBoYXZlIG9ic2VydmVkIGl0LiIsICJiIjogIlRoYXQgbWFrZXMgcHVwaWxzIHNwb3J0aWVyIHRoYW4gYXBwbGljYW50cy4gQnV0IHRoaXMgcHVwaWwncyBwbGFjZSBpcyBhbHJlYWR5IGV4cGxhaW5lZC4iLCAiYyI6ICJOb3RoaW5nIHN0b3BzIGEgcHVwaWwgZnJvbSBiZWluZyBnb29kIGF0IGJvdGguIEV4cGxhaW5pbmcgYXdheSBvbmx5IGxvd2VycyB0aGUgcHJvYmFiaWxpdHkuIiwgImQiOiAiTXVzaWMgZXhwbGFpbnMgdGhlIGFkbWlzc2lvbiBhd2F5LCBzbyB0aGUgY2hhbmNlIG9mIHNwb3J0IGZhbGxzIGJhY2sgdG8gdGhhdCBvZiBhbnkgYXBwbGljYW50LiBTZWxlY3Rpbmcgb24gYSBjb2xsaWRlciBjcmVhdGVzIGRlcGVuZGVuY2UuIn0sICJyaWdodF9jaG9pY2UiOiAiZCJ9"]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "shifting_every_reward",
-  "points": 1
+  "points": 1,
+  "question": "You add 10 to every reward that the reward model gives. What happens to its preference loss, and to the best policy of section 4?",
+  "options": {"a": "The loss falls, and the policy stays the same.", "b": "The loss stays the same, and the policy moves further from the reference.", "c": "The loss falls, and the policy moves further from the reference.", "d": "Both stay the same."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBsb3NzIHNlZXMgb25seSB0aGUgZGlmZmVyZW5jZSBiZXR3ZWVuIHR3byByZXdhcmRzLCBhbmQgdGhlIDEwIGNhbmNlbHMgdGhlcmUuIiwgImIiOiAiSW4geW91ciBmb3JtdWxhIHRoZSAxMCBtdWx0aXBsaWVzIGV2ZXJ5IHJlc3BvbnNlJ3Mgc2hhcmUgYnkgb25lIGZhY3Rvci4gV2hhdCBkb2VzIG5vcm1hbGlzaW5nIGRvIHRvIHRoYXQ/IiwgImMiOiAiTmVpdGhlciB0aGUgbG9zcyBub3IgdGhlIHBvbGljeSBsb29rcyBhdCBhIHJld2FyZCdzIG93biBzaXplLiBUcnkgaXQgaW4geW91ciB0d28gZnVuY3Rpb25zLiIsICJkIjogIlRoZSAxMCBjYW5jZWxzIGluIGV2ZXJ5IGdhcCwgYW5kIGluIHRoZSBwb2xpY3kgaXQgaXMgYSBjb21tb24gZmFjdG9yIHRoYXQgbm9ybWFsaXNpbmcgcmVtb3Zlcy4gT25seSBkaWZmZXJlbmNlcyBiZXR3ZWVuIHJld2FyZHMgbWVhbiBhbnl0aGluZy4ifSwgInJpZ2h0X2Nob2ljZSI6ICJkIn0="]
 ]'''
 

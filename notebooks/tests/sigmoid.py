@@ -29,7 +29,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "zero_left_out", "message": "A score of exactly 0 is neither positive nor negative, and your code skips it. Either form will do there.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [5], "values": [0.09999999999999998, 0.25, 0.0, 0.75, 0.8999999999999999]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [0.11920292202211755]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.9999938558253978, 6.144174602214718e-06]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.0, 0.7310585786300049, 1.0]}}]},
     {"$": "Mistake", "name": "lost_the_sign", "message": "Negative scores get the same probability as positive ones. They need the other form, which has another numerator.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [5], "values": [0.8999999999999999, 0.75, 0.5, 0.75, 0.8999999999999999]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [0.8807970779778823]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.9999938558253978, 0.9999938558253978]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.0, 0.7310585786300049, 1.0]}}]}
   ],
-  "atol": 1e-08
+  "atol": 1e-08,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiV2hpY2ggb2YgdGhlIHR3byBmb3JtcyBoYXMgYSBuZWdhdGl2ZSBleHBvbmVudCB3aGVuIHogaXMgcG9zaXRpdmU/IEFuZCB3aGVuIHogaXMgbmVnYXRpdmU/IiwgImBpZmAgY2Fubm90IGNob29zZSBmb3IgYSB3aG9sZSBhcnJheSBhdCBvbmNlLiBVc2UgYSBCb29sZWFuIG1hc2ssIG9yIGBucC53aGVyZWAuIiwgImBucC53aGVyZWAgY29tcHV0ZXMgYm90aCBmb3JtcyBldmVyeXdoZXJlLCBzbyBpdCBtYXkgc3RpbGwgd2Fybi4gQnV0IGluIGVhY2ggZm9ybSB0aGF0IHlvdSBrZWVwLCB0aGUgZXhwb25lbnQgaXMgbWludXMgdGhlIHNpemUgb2Ygeiwgc28gb25lIGNhbGwgb2YgYG5wLmV4cGAgY2FuIHNlcnZlIGJvdGguIl19"]
 ]'''
 

@@ -39,6 +39,10 @@ KEYS = r'''[
   "returns": [
     "winner_errors",
     "largest_gaps"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.biopsy_rules",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQnVpbGQgYSB0YWJsZSBvZiBzaGFwZSAoUywgcnVsZXMpIHRoYXQgaG9sZHMgZWFjaCBydWxlJ3MgbWlzdGFrZXMgaW4gZWFjaCBzYW1wbGUuIE4gaXMgdGhlIHN1bSBvZiBhIHJvdyBvZiBgY291bnRzYC4iLCAiQ29tcGFyZSBlYWNoIHJvdyB3aXRoIGl0cyBvd24gbWluaW11bSB0byBtYXJrIGFsbCBpdHMgd2lubmVycy4gYGtlZXBkaW1zPVRydWVgIGhlbHBzLiIsICJHaXZlIHRoZSB3aW5uZXJzIHRoZWlyIHRydWUgZXJyb3JzIGFuZCB0aGUgb3RoZXJzIDAsIHRoZW4gdGFrZSBlYWNoIHJvdydzIGxhcmdlc3QuIFRoZSBnYXBzIGFyZSBvdmVyIGFsbCB0aGUgcnVsZXMuIl19"]
 ]'''

@@ -29,7 +29,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "averaged_over_weights", "message": "You averaged the D partial derivatives into one number. The mean is over the N examples.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -0.9461538461538461}, {"$": "Outcome", "event": "returned", "value": 3.0}, {"$": "Outcome", "event": "returned", "value": -2.0}]},
     {"$": "Mistake", "name": "by_nudging", "message": "This looks like nudging the weights, and rounding swallows the nudge when the loss is large. Derive the formula.", "outcomes": [{"$": "Outcome", "event": "returned", "value": [-0.1076923076936964, -0.5230769230979426]}, {"$": "Outcome", "event": "returned", "value": [2.999999998465341]}, {"$": "Outcome", "event": "returned", "value": [0.0]}]}
   ],
-  "atol": 1e-05
+  "atol": 1e-05,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgZGlmZmVyZW50aWF0ZSBvbmUgdGVybSwgc3FydCgxICsgclx1MDBiMikgLSAxLCB3aXRoIHJlc3BlY3QgdG8gci4gSXQgbmVlZHMgdGhlIGNoYWluIHJ1bGUgdG9vLiIsICJGb3IgdGhlIHNxdWFyZWQgZXJyb3IgdGhhdCBkZXJpdmF0aXZlIHdhcyAyci4gRXZlcnl0aGluZyBhZnRlciBpdCBzdGF5cyB0aGUgc2FtZS4iLCAiQ29tcHV0ZSB0aGUgTiBkZXJpdmF0aXZlcyBhcyBvbmUgYXJyYXkuIFRoZSB0cmFuc3Bvc2Ugb2YgWCBjb21iaW5lcyB0aGVtIGludG8gRCBzdW1zLCBhbmQgdGhlIGxvc3MgaXMgYSBtZWFuLiJdfQ=="]
 ]'''
 

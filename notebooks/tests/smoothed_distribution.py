@@ -34,7 +34,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "total_of_every_row", "message": "You divide by the total of the whole array. Each step uses the total of its own row.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.6, 0.3, 0.1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.125, 0.22916666666666666, 0.020833333333333332]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4], "values": [0.13, 0.05, 0.01, 0.01]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.08373333333333333, 0.006805333333333333, 0.00014933333333333332]}}]},
     {"$": "Mistake", "name": "one_imaginary_count", "message": "You add the shorter model's probabilities as they are, which is one imaginary count in all. There should be \u03b1.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.5333333333333333, 0.23333333333333334, 0.03333333333333333]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.10666666666666666, 0.44666666666666666, 0.006666666666666666]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4], "values": [0.3125, 0.1125, 0.0125, 0.0125]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.954248366013072, 0.4556489262371615, 0.029878618113912233]}}]}
   ],
-  "atol": 1e-12
+  "atol": 1e-12,
+  "allowed": [
+    "mlbyhand.classroom.austen_counts",
+    "mlbyhand.classroom.austen_counts.TRAINING",
+    "mlbyhand.classroom.austen_counts.load_corpus",
+    "mlbyhand.classroom.austen_counts.sentences_of"
+  ]
 }, "eyJoaW50cyI6IFsiS2VlcCBvbmUgYXJyYXkgb2YgViBwcm9iYWJpbGl0aWVzLCBhbmQgc3RhcnQgaXQgYXMgdGhlIHVuaWZvcm0gZ3Vlc3MuIiwgIkdvIHRocm91Z2ggdGhlIHJvd3MgZnJvbSB0aGUgZmlyc3QgdG8gdGhlIGxhc3QuIEVhY2ggdHVybnMgdGhlIGxhc3QgZ3Vlc3MgaW50byBhIG5ldyBvbmUuIiwgIlRoZSBpbWFnaW5hcnkgY291bnRzIGFyZSBcdTAzYjEgdGltZXMgdGhlIGxhc3QgZ3Vlc3MsIHNvIHRoZXkgYWRkIFx1MDNiMSB0byB0aGUgcm93J3MgdG90YWwuIl19"]
 ]'''
 

@@ -26,7 +26,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "difference_of_squares", "message": "You squared before subtracting. The square of a difference is not the difference of the squares.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3], "values": [-301, 636, 209]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [6.25, 15.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [64], "values": [-1.0, 0.0, 3.0, 8.0, 15.0, 24.0, 35.0, 48.0, 63.0, 80.0, 99.0, 120.0, 143.0, 168.0, 195.0, 224.0, 255.0, 288.0, 323.0, 360.0, 399.0, 440.0, 483.0, 528.0, 575.0, 624.0, 675.0, 728.0, 783.0, 840.0, 899.0, 960.0, 1023.0, 1088.0, 1155.0, 1224.0, 1295.0, 1368.0, 1443.0, 1520.0, 1599.0, 1680.0, 1763.0, 1848.0, 1935.0, 2024.0, 2115.0, 2208.0, 2303.0, 2400.0, 2499.0, 2600.0, 2703.0, 2808.0, 2915.0, 3024.0, 3135.0, 3248.0, 3363.0, 3480.0, 3599.0, 3720.0, 3843.0, 3968.0]}}]},
     {"$": "Mistake", "name": "caret_for_power", "message": "In Python, `^` is not a power. Squaring is `** 2`.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3], "values": [1, 4, -3]}}, {"$": "Outcome", "event": "raised", "error": "TypeError: ufunc 'bitwise_xor' not supported for the input types, and the inputs could not be safely coerced to any supported types according to the casting rule ''safe''"}, {"$": "Outcome", "event": "raised", "error": "TypeError: ufunc 'bitwise_xor' not supported for the input types, and the inputs could not be safely coerced to any supported types according to the casting rule ''safe''"}]}
   ],
-  "vectorised": true
+  "vectorised": true,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiU3VidHJhY3RpbmcgYSAoRCwpIGFycmF5IGZyb20gYW4gKE4sIEQpIGFycmF5IG1ha2VzIGFsbCBOIHRpbWVzIEQgc3VidHJhY3Rpb25zIGF0IG9uY2UuIiwgIlNxdWFyZSB0aG9zZSwgYW5kIHlvdSBoYXZlIGFuIChOLCBEKSBhcnJheSBvZiB0aGUgdGVybXMgdGhhdCB0aGUgbG9vcHMgYWRkIHVwLiIsICJZb3Ugd2FudCBvbmUgdG90YWwgZm9yIGVhY2ggZXhhbXBsZSwgc28gdGhlIGF4aXMgb2YgbGVuZ3RoIEQgbXVzdCBkaXNhcHBlYXIuIl19"]
 ]'''
 

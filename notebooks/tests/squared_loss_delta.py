@@ -32,6 +32,9 @@ KEYS = r'''[
   "returns": [
     "loss",
     "delta"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQm90aCByZXN1bHRzIGFyZSBidWlsdCBmcm9tIG9uZSBhcnJheSwgdGhlIHNjb3JlcyBtaW51cyB0aGUgdGFyZ2V0cy4iLCAiVGhlIGxvc3MgYWRkcyB1cCBhbGwgTiBcdTAwZDcgSyBzcXVhcmVzLCBhbmQgZGl2aWRlcyBieSBOIGFsb25lLiIsICJBIHNjb3JlJ3MgZGVyaXZhdGl2ZSBpcyB0aGF0IG9mIGl0cyBvd24gc3F1YXJlLCB0aW1lcyB0aGUgZmFjdG9yIGluIGZyb250IG9mIHRoZSBzdW0uIl19"]
 ]'''

@@ -31,7 +31,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "missing_brackets", "message": "Only one term of the variance of Z is divided by N. Put brackets round both.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.4467661580737735}, {"$": "Outcome", "event": "returned", "value": 0.6123724356957945}, {"$": "Outcome", "event": "returned", "value": 0.29999999999999993}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 0.031622776285456025}]},
     {"$": "Mistake", "name": "halved", "message": "That is half of the variance. Python reads `** 1 / 2` as a power of 1, and then a division.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.0008000000000000001}, {"$": "Outcome", "event": "returned", "value": 0.0625}, {"$": "Outcome", "event": "returned", "value": 0.04499999999999999}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 9.99e-09}]}
   ],
-  "atol": 1e-09
+  "atol": 1e-09,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.biopsy_model.most_telling",
+    "mlbyhand.classroom.biopsy_model.soft_vote"
+  ]
 }, "eyJoaW50cyI6IFsiU3F1YXJpbmcgMCBvciAxIGNoYW5nZXMgbm90aGluZy4gU28gd2hhdCBpcyB0aGUgZXhwZWN0YXRpb24gb2YgWiBzcXVhcmVkPyIsICJBbGwgTiB0ZXJtcyBvZiB0aGUgc3VtIGhhdmUgdGhlIHNhbWUgdmFyaWFuY2UsIGFuZCB0aGVyZSBpcyBhIDEvTlx1MDBiMiBpbiBmcm9udC4iLCAiVGhhdCBnaXZlcyB0aGUgdmFyaWFuY2Ugb2YgdGhlIGVycm9yIHJhdGUuIFRoZSBzdGFuZGFyZCBlcnJvciBpcyBpdHMgc3F1YXJlIHJvb3QuIl19"]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "swapping_hidden_units",
-  "points": 1
+  "points": 1,
+  "question": "In a trained network you swap two hidden units of one layer, each with its bias and all of its incoming and outgoing weights. What happens?",
+  "options": {"a": "The scores change, because the next layer expects the units in their old order.", "b": "The scores stay the same only if the activation is linear.", "c": "The training loss stays the same, but the scores on new examples change.", "d": "The scores stay the same, for every input."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoYXQgd291bGQgYmUgc28gaWYgdGhlIG91dGdvaW5nIHdlaWdodHMgc3RheWVkIGJlaGluZC4gVGhleSBtb3ZlIHRvbywgc28gZWFjaCBvdXRwdXQgc3RpbGwgbWVldHMgaXRzIG93biB3ZWlnaHRzLiIsICJiIjogIlRoZSBhY3RpdmF0aW9uIHRyZWF0cyBlYWNoIHVuaXQgYnkgaXRzZWxmLCBhbmQgYWxsIG9mIHRoZW0gYWxpa2UsIHNvIHRoZWlyIG9yZGVyIGlzIG5vdGhpbmcgdG8gaXQuIiwgImMiOiAiTm90aGluZyBpbiB0aGUgc3dhcCBkZXBlbmRzIG9uIHRoZSBleGFtcGxlcy4gV3JpdGUgb3V0IHRoZSBuZXh0IGxheWVyJ3Mgc2NvcmUgYmVmb3JlIGFuZCBhZnRlci4iLCAiZCI6ICJUaGUgbmV4dCBsYXllciBhZGRzIHRoZSBzYW1lIHRlcm1zIGluIGFub3RoZXIgb3JkZXIuIFNvIG1hbnkgZGlmZmVyZW50IHdlaWdodHMgZ2l2ZSB0aGUgdmVyeSBzYW1lIG5ldHdvcmssIGFuZCB0d28gcnVucyBvZiB0cmFpbmluZyBuZWVkIG5vdCBhZ3JlZSBvbiB3aGljaCB1bml0IGRvZXMgd2hpY2ggam9iLiJ9LCAicmlnaHRfY2hvaWNlIjogImQifQ=="]
 ]'''
 

@@ -33,7 +33,11 @@ KEYS = r'''[
     {"$": "Mistake", "name": "ratio_upside_down", "message": "A sign is lost, or a ratio is upside down. A smaller error should need more sweeps, and log \u03b3 is negative.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 3}]},
     {"$": "Mistake", "name": "approximate_logarithm", "message": "You use 1 - \u03b3 for -log \u03b3. That is a safe approximation, but it does not give the fewest sweeps.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 6}, {"$": "Outcome", "event": "returned", "value": 53}, {"$": "Outcome", "event": "returned", "value": 11513}, {"$": "Outcome", "event": "returned", "value": 0}]}
   ],
-  "rtol": 0
+  "rtol": 0,
+  "allowed": [
+    "mlbyhand.classroom.grid_world",
+    "mlbyhand.widgets.grid_drawing"
+  ]
 }, "eyJoaW50cyI6IFsiQSByZXdhcmQgb2YgMSBmb3IgZXZlciBpcyB3b3J0aCAxIC8gKDEgLSBcdTAzYjMpLiBTY2FsZSB0aGF0IHVwLCBhbmQgeW91IGhhdmUgdGhlIGluaXRpYWwgYm91bmQuIiwgIkVhY2ggc3dlZXAgbXVsdGlwbGllcyB0aGUgYm91bmQgYnkgXHUwM2IzLiBUbyBicmluZyBrIGRvd24gZnJvbSB0aGUgZXhwb25lbnQsIHRha2UgbG9nYXJpdGhtcy4iLCAibG9nIFx1MDNiMyBpcyBuZWdhdGl2ZSwgc28gZGl2aWRpbmcgYnkgaXQgdHVybnMgdGhlIGluZXF1YWxpdHkgcm91bmQuIFdoaWNoIHdheSBtdXN0IHlvdSByb3VuZD8iXX0="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "ten_times_the_trees",
-  "points": 1
+  "points": 1,
+  "question": "A forest of 500 trees has a test error of 0.06, and its trees' mistakes have a correlation of 0.4. What should you expect from 5,000 trees?",
+  "options": {"a": "About 0.006, since the variance of a mean falls with the number of voters.", "b": "About 0.02, since only 0.4 of the error is shared.", "c": "About 0.06 again.", "d": "Well over 0.06, since a larger model overfits."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIk9ubHkgdGhlIHVuc2hhcmVkIHBhcnQgb2YgdGhlIHZhcmlhbmNlIGZhbGxzIHdpdGggTSwgYW5kIGF0IDUwMCB0cmVlcyBpdCBoYXMgYWxsIGJ1dCBnb25lLiIsICJiIjogIlRoZSBjb3JyZWxhdGlvbiBzZXRzIGEgZmxvb3IgdW5kZXIgdGhlIHZhcmlhbmNlLiBJdCBpcyBub3QgYSBzaGFyZSBvZiB0aGUgZm9yZXN0J3MgZXJyb3IsIGFuZCA1MDAgdHJlZXMgaGF2ZSBhbGwgYnV0IHJlYWNoZWQgdGhhdCBmbG9vci4iLCAiYyI6ICJUaGUgdmFyaWFuY2UgZ29lcyBmcm9tIDAuNDAxIFx1MDNjM1x1MDBiMiB0byAwLjQwMCBcdTAzYzNcdTAwYjIuIFdoYXQgcmVtYWlucyBpcyBzaGFyZWQgYnkgdGhlIHRyZWVzLiIsICJkIjogIk5ldyB0cmVlcyBkbyBub3QgZml0IHRoZSBvbGQgb25lcycgbWlzdGFrZXMuIFRoZXkgb25seSBtYWtlIHRoZSBzYW1lIGF2ZXJhZ2UgbW9yZSBwcmVjaXNlLiJ9LCAicmlnaHRfY2hvaWNlIjogImMifQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "tenfold_training_set",
-  "points": 1
+  "points": 1,
+  "question": "By accident, every review in your *training* set is stored ten times. You keep the same vocabulary, and fit with \u03b1 = 1. Which model do you get?",
+  "options": {"a": "The same one as without the accident, since every ratio of counts is the same.", "b": "One in which every weight of evidence is ten times as large.", "c": "The one that \u03b1 = 0.1 gives on the original data.", "d": "The one that \u03b1 = 10 gives on the original data."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoYXQgaG9sZHMgZm9yIG1heGltdW0gbGlrZWxpaG9vZC4gQnV0IHRoZSBwc2V1ZG8tY291bnRzIHdlcmUgbm90IG11bHRpcGxpZWQgd2l0aCB0aGUgcmVhbCBvbmVzLiIsICJiIjogIlJlcGVhdGluZyB0aGUgcmV2aWV3IHRoYXQgaXMgYmVpbmcganVkZ2VkIG11bHRpcGxpZXMgaXRzIGV2aWRlbmNlLiBSZXBlYXRpbmcgdGhlIHRyYWluaW5nIHNldCBjaGFuZ2VzIHRoZSBjb3VudHMsIGFuZCB3ZWlnaHRzIGNvbWUgZnJvbSBzaGFyZXMgb2YgdGhvc2UuIiwgImMiOiAiRGl2aWRlIHRoZSB0b3AgYW5kIGJvdHRvbSBvZiB5b3VyIGZvcm11bGEgYnkgMTAuIFRoZSBjb3BpZXMgbWFrZSB0aGUgZGF0YSBsb29rIHRlbiB0aW1lcyBhcyBzdHJvbmcgYWdhaW5zdCB0aGUgcHJpb3IuIiwgImQiOiAiVGhlIHJlYWwgY291bnRzIGdyZXcgYW5kIHRoZSBwc2V1ZG8tY291bnRzIGRpZCBub3QuIElzIHRoYXQgbW9yZSBzbW9vdGhpbmcsIG9yIGxlc3M/In0sICJyaWdodF9jaG9pY2UiOiAiYyJ9"]
 ]'''
 

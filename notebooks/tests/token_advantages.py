@@ -35,6 +35,17 @@ KEYS = r'''[
     {"$": "Mistake", "name": "baseline_of_rewards", "message": "Your baseline is a column's mean reward. It should be its mean return.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [1.15, -1.15]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [4.0, 4.5, 0.0, 2.0, 0.5, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 5], "values": [0.0, 2.1, 1.1333333333333333, 1.5, 0.0, 0.0, 0.0, -0.06666666666666671, -1.5, 0.0, 0.0, 0.9, 1.1333333333333333, -0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [0.4, -0.65, 0.9000000000000001, 0.65]}}]},
     {"$": "Mistake", "name": "along_the_rows", "message": "You subtract each response's own mean, so a good response looks no better than a bad one. Average down the columns.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.666666666666667, 0.33333333333333304, 0.33333333333333304, 0.5, -0.5, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 5], "values": [-0.0, -0.16666666666666674, -0.4666666666666668, 0.6333333333333333, -0.0, 0.0, 0.0, 0.35, -0.35, 0.0, -0.0, -0.45000000000000007, 0.44999999999999996, -0.0, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [0.3, -0.3, -0.10000000000000009, 0.09999999999999987]}}]},
     {"$": "Mistake", "name": "zeros_not_counted", "message": "You leave a return of 0 out of its column's count. The mask says which tokens count.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [1.15, -1.15]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [1.0, 2.0, 0.0, -1.0, -2.0, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 5], "values": [0.0, 0.6000000000000001, 0.40000000000000013, 1.5, 0.0, 0.0, -0.0, -0.7999999999999999, -1.5, 0.0, 0.0, -0.6, 0.40000000000000013, -0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [-0.2500000000000001, -1.3, 0.25, 0.0]}}]}
+  ],
+  "allowed": [
+    "mlbyhand.classroom.review_feedback",
+    "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.review_model.log_probs",
+    "mlbyhand.classroom.review_model.pre_trained",
+    "mlbyhand.classroom.review_text.END",
+    "mlbyhand.classroom.review_text.FOR_REWARD",
+    "mlbyhand.classroom.review_text.HELD_OUT",
+    "mlbyhand.classroom.review_text.TRAINING",
+    "mlbyhand.classroom.review_text.load_reviews"
   ]
 }, "eyJoaW50cyI6IFsiQSByZXR1cm4gaXMgYSBydW5uaW5nIHRvdGFsIHRha2VuIGZyb20gdGhlIHJpZ2h0OiByZXZlcnNlIHRoZSBjb2x1bW5zLCBgbnAuY3Vtc3VtYCwgYW5kIHJldmVyc2UgYWdhaW4uIiwgIlRoZSBwcm9tcHQncyBjb2x1bW5zIG5vdyBob2xkIHJldHVybnMgdG9vLiBNYXNrIHRoZW0gYmVmb3JlIHlvdSB0b3RhbCBhIGNvbHVtbi4iLCAiRGl2aWRlIGVhY2ggY29sdW1uJ3MgdG90YWwgYnkgaXRzIG51bWJlciBvZiBUcnVlcywgb3IgYnkgMSBpZiBpdCBoYXMgbm9uZS4gTWFzayBvbmNlIG1vcmUgYXQgdGhlIGVuZC4iXX0="]
 ]'''

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "two_linear_autoencoders",
-  "points": 1
+  "points": 1,
+  "question": "Two linear autoencoders with k = 3 are trained on the same data from different starts, and both reach the lowest possible loss. No two principal components have the same variance. What must the two have in common?",
+  "options": {"a": "The weights of their decoders.", "b": "Their codes, apart from order and sign.", "c": "Their reconstructions of that data.", "d": "Only the loss, since it has many minima."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkFueSBpbnZlcnRpYmxlIE0gdHVybnMgb25lIGJlc3QgcGFpciBpbnRvIGFub3RoZXIsIFdNIGFuZCBNXHUyMDdiXHUwMGI5Viwgd2l0aCBhIGRpZmZlcmVudCBkZWNvZGVyLiIsICJiIjogIlRoYXQgaXMgdHJ1ZSBvZiB0d28gcnVucyBvZiBQQ0EuIEFuIGF1dG9lbmNvZGVyIGNhbiBhbHNvIHN0cmV0Y2gsIHNoZWFyIGFuZCByb3RhdGUgaXRzIGNvZGVzLiIsICJjIjogIkJvdGggc2VuZCBlYWNoIGV4YW1wbGUgdG8gaXRzIG5lYXJlc3QgcG9pbnQgaW4gUENBJ3Mgc3Vic3BhY2UuIE9ubHkgdGhlIGNvb3JkaW5hdGVzIHRoYXQgdGhleSB1c2Ugd2l0aGluIHRoYXQgc3Vic3BhY2UgZGlmZmVyLiIsICJkIjogIkl0IGhhcyBtYW55IG1pbmltYSwgYnV0IHNlY3Rpb24gMyBzaG93cyB0aGF0IHRoZXkgYWxsIHNoYXJlIG9uZSBzdWJzcGFjZS4gV2hlcmUgaW4gaXQgbXVzdCBlYWNoIHJlY29uc3RydWN0aW9uIGxpZT8ifSwgInJpZ2h0X2Nob2ljZSI6ICJjIn0="]
 ]'''
 

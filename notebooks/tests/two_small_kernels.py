@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "two_small_kernels",
-  "points": 1
+  "points": 1,
+  "question": "You replace one 5 by 5 convolution with two 3 by 3 convolutions, one after the other. Every stride is 1, and every layer has 64 channels in and out. What changes?",
+  "options": {"a": "The receptive field stays at 5, and there are fewer weights.", "b": "The receptive field grows to 6, and there are fewer weights.", "c": "The receptive field grows to 9, and there are more weights.", "d": "The receptive field stays at 5, and there are more weights."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRocmVlIG91dHB1dHMgcmVzdCBvbiAzICsgMiA9IDUgcGl4ZWxzLCBhbmQgZWFjaCBwYWlyIG9mIGNoYW5uZWxzIGhhcyAxOCB3ZWlnaHRzIGluIHBsYWNlIG9mIDI1LiBUaGVyZSBpcyByb29tIGZvciBvbmUgbW9yZSBhY3RpdmF0aW9uLCB0b28uIiwgImIiOiAiV2lkdGhzIGRvIG5vdCBzaW1wbHkgYWRkLiBUaGUgc2Vjb25kIGtlcm5lbCByZWFkcyB0aHJlZSB3aW5kb3dzIHRoYXQgb3ZlcmxhcDogY291bnQgdGhlaXIgcGl4ZWxzLiIsICJjIjogIlRoZSB3aWR0aHMgd291bGQgbXVsdGlwbHkgb25seSBpZiB0aGUgd2luZG93cyBkaWQgbm90IG92ZXJsYXAuIEhlcmUgdGhleSBhcmUgb25lIHBpeGVsIGFwYXJ0LiIsICJkIjogIlRoZSBmaWVsZCBpcyByaWdodC4gTm93IGNvdW50IHRoZSB3ZWlnaHRzIGZvciBvbmUgcGFpciBvZiBjaGFubmVscywgaW4gYm90aCBkZXNpZ25zLiJ9LCAicmlnaHRfY2hvaWNlIjogImEifQ=="]
 ]'''
 

@@ -35,7 +35,13 @@ KEYS = r'''[
     {"$": "Mistake", "name": "reshaped_into_copies", "message": "Reshaping deals the entries out in the order in which they are stored, which mixes up the copies along a stretched axis. Sum along that axis itself.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [5.0, 7.0, 9.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [9.0, 12.0]}}, {"$": "Outcome", "event": "returned", "value": 21.0}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [12.0, 16.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 3, 1], "values": [18.0, 22.0, 26.0]}}]}
   ],
   "probe": "def probe(unbroadcast, gradient, shape):\n    return unbroadcast(gradient, tuple(shape))",
-  "probe_note": "shape is passed as a tuple."
+  "probe_note": "shape is passed as a tuple.",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.arithmetic.Arithmetic",
+    "mlbyhand.classroom.arithmetic.evaluate",
+    "mlbyhand.classroom.computation_graph.Node"
+  ]
 }, "eyJoaW50cyI6IFsiVW5kbyB0aGUgdHdvIGtpbmRzIG9mIGNvcHlpbmcgb25lIGFmdGVyIHRoZSBvdGhlci4iLCAiRmlyc3Qgc3VtIGF3YXkgYXhlcyBhdCB0aGUgZnJvbnQsIHVudGlsIGFzIG1hbnkgYXJlIGxlZnQgYXMgYHNoYXBlYCBoYXMuIiwgIlRoZW4gc3VtIGFsb25nIGVhY2ggYXhpcyB3aGVyZSBgc2hhcGVgIGhhcyBhIDEuIGBrZWVwZGltcz1UcnVlYCBsZWF2ZXMgdGhhdCBheGlzIGluIHBsYWNlLiJdfQ=="]
 ]'''
 

@@ -33,7 +33,14 @@ KEYS = r'''[
     {"$": "Mistake", "name": "filled_a_table", "message": "The values are right, but autograd cannot follow a write into an array, so this could not be trained. Collect the states in a list, and join them at the end.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 1, 1], "values": [1.0, 3.0, 7.0]}}, {"$": "Outcome", "event": "raised", "error": "mlbyhand.classroom.gradients.NotDifferentiable: setting an array element with a sequence."}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2, 1], "values": [1.5, 15.0, 3.5, 35.0]}}, {"$": "Outcome", "event": "raised", "error": "mlbyhand.classroom.gradients.NotDifferentiable: setting an array element with a sequence."}]}
   ],
   "probe": "def probe(unroll_cell, params, X, h0):\n    from mlbyhand.classroom.gradients import differentiably\n    inputs = (lambda p, x, h: h @ p['A'] + x @ p['B'], params, X, h0)\n    return differentiably(unroll_cell, *inputs) if h0.shape == (1, 2) else unroll_cell(*inputs)",
-  "probe_note": "cell(params, x, h) returns h @ params[\"A\"] + x @ params[\"B\"]"
+  "probe_note": "cell(params, x, h) returns h @ params[\"A\"] + x @ params[\"B\"]",
+  "allowed": [
+    "mlbyhand.classroom.character_model",
+    "mlbyhand.classroom.character_model.ALPHABET",
+    "mlbyhand.classroom.character_model.encode",
+    "mlbyhand.classroom.character_model.one_hot",
+    "mlbyhand.classroom.character_model.passages"
+  ]
 }, "eyJoaW50cyI6IFsiS2VlcCB0aGUgY3VycmVudCBzdGF0ZSBpbiBhIHZhcmlhYmxlLiBJdCBiZWdpbnMgYXMgYGgwYCwgYW5kIHRoZSBjZWxsIHJlcGxhY2VzIGl0IGF0IGVhY2ggc3RlcC4iLCAiTG9vcGluZyBvdmVyIGBYYCBnaXZlcyBvbmUgc3RlcCdzIGlucHV0cyBhdCBhIHRpbWUsIGZvciBhbGwgdGhlIHNlcXVlbmNlcy4iLCAiQXBwZW5kIGVhY2ggbmV3IHN0YXRlIHRvIGEgbGlzdCwgYW5kIGpvaW4gdGhlIGxpc3QgYWxvbmcgYSBuZXcgZmlyc3QgYXhpcyB3aXRoIGBucC5zdGFja2AuIl19"]
 ]'''
 

@@ -46,7 +46,11 @@ KEYS = r'''[
   ],
   "summary": "def summary(history, P, R, gamma, tol):\n    if np.ndim(history) != 2:\n        return {'shape': np.shape(history)}\n    changes = np.abs(np.diff(history, axis=0)).max(axis=1)\n    return {'first row': history[0], 'last row': history[-1], 'the last two rows are within tol': len(changes) > 0 and changes[-1] <= tol, 'no earlier sweep was within tol': np.all(changes[:-1] >= tol)}",
   "rtol": 0,
-  "atol": 0.0001
+  "atol": 0.0001,
+  "allowed": [
+    "mlbyhand.classroom.grid_world",
+    "mlbyhand.widgets.grid_drawing"
+  ]
 }, "eyJoaW50cyI6IFsiT25lIHN3ZWVwIHRha2VzIHRoZSBhY3Rpb24gdmFsdWVzIGZvciB0aGUgbGF0ZXN0IHJvdywgYW5kIGtlZXBzIHRoZSBiZXN0IGluIGVhY2ggc3RhdGUuIiwgIktlZXAgdGhlIHJvd3MgaW4gYSBsaXN0IHRoYXQgYmVnaW5zIHdpdGggemVyb3MuIE1ha2UgYSBuZXcgYXJyYXkgaW4gZWFjaCBzd2VlcC4iLCAiQWRkIHRoZSBuZXcgcm93IHRvIHRoZSBsaXN0LCBhbmQgdGhlbiBjb21wYXJlIGl0IHdpdGggdGhlIG9uZSBiZWZvcmUuIFZhbHVlcyBjYW4gZmFsbCBhcyB3ZWxsIGFzIHJpc2UsIHNvIHRha2UgdGhlIGxhcmdlc3QgYWJzb2x1dGUgZGlmZmVyZW5jZS4iXX0="]
 ]'''
 

@@ -47,6 +47,10 @@ KEYS = r'''[
   ],
   "calls": [
     "path_log_probability"
+  ],
+  "allowed": [
+    "mlbyhand.classroom.tagging",
+    "mlbyhand.classroom.datasets.TAGS"
   ]
 }, "eyJoaW50cyI6IFsiU3RhcnQgZnJvbSB5b3VyIGZvcndhcmQgYWxnb3JpdGhtLCB3aXRoIGEgbWF4aW11bSBpbiBwbGFjZSBvZiB0aGUgbG9nLXN1bS1leHAuIiwgIldoZXJldmVyIHlvdSB0YWtlIGEgbWF4aW11bSBvdmVyIHRoZSBwcmV2aW91cyBzdGF0ZSwgc3RvcmUgdGhlIGBhcmdtYXhgIHRvby4iLCAiQmVnaW4gd2l0aCB0aGUgYmVzdCBsYXN0IHN0YXRlLiBUaGUgcG9pbnRlciBzdG9yZWQgYXQgdCBmb3IgdGhlIHN0YXRlIGF0IHQgbmFtZXMgdGhlIHN0YXRlIGF0IHQgLSAxLiBZb3UgY29sbGVjdCB0aGUgcGF0aCBiYWNrd2FyZHMuIl19"]
 ]'''

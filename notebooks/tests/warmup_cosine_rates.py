@@ -36,7 +36,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "final_not_added", "message": "Your fall has the right height, but ends at zero. It should stand on the rate `final`.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [5], "values": [5.0, 10.0, 6.0, 2.000000000000001, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [7], "values": [0.19999999999999998, 0.39999999999999997, 0.6, 0.5121320343559642, 0.3, 0.08786796564403576, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [3.0, 1.0000000000000004, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.5, 0.2, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4], "values": [0.001, 0.002, 0.0030000000000000005, 0.0]}}]},
     {"$": "Mistake", "name": "whole_numbers", "message": "Your rates are cut down to whole numbers. An array made like one of integers holds only integers.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [5], "values": [5, 10, 8, 4, 2]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [7], "values": [0, 0, 0, 0, 0, 0, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3], "values": [3, 1, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3], "values": [0, 0, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [4], "values": [0, 0, 0, 0]}}]}
   ],
-  "atol": 1e-10
+  "atol": 1e-10,
+  "allowed": [
+    "mlbyhand.classroom.datasets"
+  ]
 }, "eyJoaW50cyI6IFsiU3RlcHMgY291bnQgZnJvbSAxLCBidXQgYW4gYXJyYXkncyBlbnRyaWVzIGNvdW50IGZyb20gMC4gVGhlIGZpcnN0IGVudHJ5IGlzIGZvciB0ID0gMS4iLCAiQnVpbGQgdGhlIGNsaW1iIGFuZCB0aGUgZmFsbCBzZXBhcmF0ZWx5IGFuZCBqb2luIHRoZW0sIG9yIGxvb3Agb3ZlciB0IHdpdGggYW4gYGlmYC4iLCAiVGVzdCB0aGUgZW5kczogc3RlcCBLIGhhcyBleGFjdGx5IHRoZSBwZWFrIHJhdGUsIGFuZCBzdGVwIFQgZXhhY3RseSB0aGUgZmluYWwgb25lLiBXaXRoIEsgPSAwLCBkbyBub3QgZGl2aWRlIGJ5IGl0LiJdfQ=="]
 ]'''
 

@@ -40,7 +40,12 @@ KEYS = r'''[
     "predictions",
     "weights"
   ],
-  "atol": 0
+  "atol": 0,
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.numeric_trees.grow_tree",
+    "mlbyhand.classroom.numeric_trees.make_stump"
+  ]
 }, "eyJoaW50cyI6IFsiTG9vcCBvdmVyIHRoZSBjYXNlcywgdGhlIHJvd3Mgb2YgYGFkdmljZWAsIGNhcnJ5aW5nIG9uZSB3ZWlnaHQgZm9yIGVhY2ggZXhwZXJ0LiIsICJXaXRoaW4gYSBjYXNlLCB0aGUgb3JkZXIgbWF0dGVyczogcHJlZGljdCBmaXJzdCwgYW5kIG9ubHkgdGhlbiBsb29rIGF0IHRoZSB0cnV0aC4iLCAiQ29tcGFyaW5nIGEgcm93IHdpdGggdGhlIHRydXRoIGdpdmVzIGEgbWFzayBvZiB0aGUgd3JvbmcgZXhwZXJ0cy4gT25seSB0aGVpciB3ZWlnaHRzIGNoYW5nZS4iXX0="]
 ]'''
 

@@ -32,7 +32,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "last_voter_only", "message": "Only the last voter counts. Add each voter's part to the score, instead of replacing it.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [4], "values": [-1, 1, 1, -1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3], "values": [-1, 1, -1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2], "values": [-1, 1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [4], "values": [1, -1, -1, 1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3], "values": [1, -1, -1]}}]}
   ],
   "probe": "def probe(weighted_vote, votes, alphas):\n    X = np.arange(votes.shape[1], dtype=float)[:, None]\n    voters = [lambda X, row=row: row[np.asarray(X, dtype=int)[:, 0]] for row in votes]\n    return weighted_vote(voters, alphas, X)",
-  "probe_note": "voters[m](X) returns votes[m]"
+  "probe_note": "voters[m](X) returns votes[m]",
+  "allowed": [
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.numeric_trees.grow_tree",
+    "mlbyhand.classroom.numeric_trees.make_stump"
+  ]
 }, "eyJoaW50cyI6IFsiRWFjaCB2b3RlciBpcyBhIGZ1bmN0aW9uLiBDYWxsIGl0IG9uIGBYYCB0byBnZXQgaXRzIE4gdm90ZXMuIiwgIktlZXAgb25lIHNjb3JlIGZvciBlYWNoIGV4YW1wbGUsIGFuZCBhZGQgZWFjaCB2b3RlcidzIHZvdGVzIHRpbWVzIGl0cyBzYXkuIiwgImBucC5zaWduYCBnaXZlcyAwIGZvciBhIHRpZS4gYG5wLndoZXJlYCBsZXRzIHlvdSBjaG9vc2UuIl19"]
 ]'''
 

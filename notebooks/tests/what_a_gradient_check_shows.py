@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_a_gradient_check_shows",
-  "points": 1
+  "points": 1,
+  "question": "You test a network of four layers. The gaps are tiny for every b, and for the W of layers 1, 2 and 4. For the W of layer 3 the gap is 0.4. Where is the bug?",
+  "options": {"a": "In the derivative of the loss with respect to the scores.", "b": "In the step that takes the error terms from layer 4 back to layer 3.", "c": "In the learning rate, which is too large for that layer.", "d": "In how layer 3's error terms become the gradient of its W."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkV2ZXJ5IGdyYWRpZW50IGlzIGJ1aWx0IGZyb20gdGhlIGxhc3QgbGF5ZXIncyBlcnJvciB0ZXJtcywgc28gYSBmYXVsdCB0aGVyZSB3b3VsZCBzaG93IGluIGFsbCBvZiB0aGVtLiIsICJiIjogIldyb25nIGVycm9yIHRlcm1zIGluIGxheWVyIDMgd291bGQgc3BvaWwgaXRzIGIgdG9vLCBhbmQgd291bGQgYmUgcGFzc2VkIG9uIHRvIGxheWVycyAyIGFuZCAxLiIsICJjIjogIlRoZSB0ZXN0IHRha2VzIG5vIHN0ZXAsIHNvIHRoZSBsZWFybmluZyByYXRlIHBsYXlzIG5vIHBhcnQgaW4gaXQuIiwgImQiOiAiTGF5ZXIgMydzIGIgYW5kIHRoZSBlYXJsaWVyIGxheWVycyBhcmUgcmlnaHQsIHNvIGl0cyBlcnJvciB0ZXJtcyBhcmUuIE9ubHkgdGhlaXIgcHJvZHVjdCB3aXRoIHRoZSBsYXllcidzIGlucHV0cyBpcyBsZWZ0LiJ9LCAicmlnaHRfY2hvaWNlIjogImQifQ=="]
 ]'''
 

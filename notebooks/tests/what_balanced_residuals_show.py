@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_balanced_residuals_show",
-  "points": 1
+  "points": 1,
+  "question": "You fit a line with an intercept by least squares. Its training residuals sum to zero, and their dot product with the feature is zero too. What does that show?",
+  "options": {"a": "The true relationship is a straight line.", "b": "The data has no outliers.", "c": "You solved the equations correctly.", "d": "The line will predict new examples well."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBjYXJzJyByZXNpZHVhbHMgYmFsYW5jZSBpbiBqdXN0IHRoaXMgd2F5LCBhbmQgeWV0IHRoZXkgZm9ybSBhbiBhcmNoLiBEb2VzIGFueSBkYXRhIHNldCBmYWlsIHRoaXMgdGVzdD8iLCAiYiI6ICJBbiBvdXRsaWVyIGRyYWdzIHRoZSBsaW5lIHVudGlsIHRoZSByZXNpZHVhbHMgYmFsYW5jZSBhZ2Fpbiwgc28gdGhpcyBjYW5ub3QgcmV2ZWFsIG9uZS4iLCAiYyI6ICJUaG9zZSB0d28gZmFjdHMgYXJlIHRoZSBub3JtYWwgZXF1YXRpb25zLiBUaGV5IGhvbGQgZm9yIGFueSBkYXRhLCBzbyB0aGV5IHNheSBub3RoaW5nIG9mIHdoZXRoZXIgYSBsaW5lIHN1aXRzIGl0LiIsICJkIjogIlRoZSBtb2RlbCB3aXRoIDE3MCBjb2x1bW5zIG9mIG5vaXNlIGhhZCBiYWxhbmNlZCB0cmFpbmluZyByZXNpZHVhbHMgdG9vLiBPbmx5IGhlbGQtb3V0IGRhdGEgY2FuIHNob3cgdGhhdC4ifSwgInJpZ2h0X2Nob2ljZSI6ICJjIn0="]
 ]'''
 

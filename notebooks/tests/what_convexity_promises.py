@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_convexity_promises",
-  "points": 1
+  "points": 1,
+  "question": "The logistic loss, with no penalty, is convex. What does that guarantee?",
+  "options": {"a": "Some weights achieve the lowest possible loss.", "b": "Gradient descent converges, whatever the learning rate.", "c": "The weights with the lowest loss also make the fewest mistakes on the training set.", "d": "If the gradient is zero, no other weights have a lower loss."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoaW5rIG9mIHNlcGFyYWJsZSBkYXRhLiBUaGUgbG9zcyBpcyBjb252ZXggdGhlcmUgdG9vLCBhbmQgZG91YmxpbmcgdGhlIHdlaWdodHMgYWx3YXlzIGxvd2VycyBpdC4iLCAiYiI6ICJUb28gbG9uZyBhIHN0ZXAgb3ZlcnNob290cyBldmVuIG9uIGEgcGFyYWJvbGEsIHdoaWNoIGlzIGNvbnZleC4iLCAiYyI6ICJUaGUgbG9zcyBtZWFzdXJlcyBwcm9iYWJpbGl0aWVzIGFuZCBkb2VzIG5vdCBjb3VudCBtaXN0YWtlcy4gSXQgbWF5IGFjY2VwdCB0d28gbmVhciBtaXNzZXMgdG8gYXZvaWQgb25lIGNvbmZpZGVudCBibHVuZGVyLiIsICJkIjogIkEgY29udmV4IGxvc3MgbmV2ZXIgZGlwcyBiZWxvdyBhIHRhbmdlbnQgcGxhbmUsIGFuZCB0aGVyZSB0aGUgcGxhbmUgaXMgbGV2ZWwuIENvbnZleGl0eSBkb2VzIG5vdCBzYXkgdGhhdCBzdWNoIGEgcG9pbnQgZXhpc3RzLiJ9LCAicmlnaHRfY2hvaWNlIjogImQifQ=="]
 ]'''
 

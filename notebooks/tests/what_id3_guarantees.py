@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_id3_guarantees",
-  "points": 1
+  "points": 1,
+  "question": "You run `id3` with no limit on depth, on a training set in which no two rows are the same. Which of these is guaranteed?",
+  "options": {"a": "No smaller tree fits the training set.", "b": "Every feature is asked about somewhere in the tree.", "c": "Its validation error is no higher than that of a single leaf.", "d": "Its training error is zero."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIklEMyBpcyBncmVlZHkuIFdpdGggdGhlIGRlY295IGluIHNlY3Rpb24gOSwgaXQgZ3JldyBzaXggbGVhdmVzIHdoZXJlIGZvdXIgd291bGQgZG8uIiwgImIiOiAiQSBicmFuY2ggZW5kcyBhcyBzb29uIGFzIGl0cyBsYWJlbHMgYWdyZWUuIFdpdGggdGhlIHRpY2tldCBudW1iZXIsIG5vIGJpbGwgd2FzIGFza2VkIGFib3V0LiIsICJjIjogIk5vdGhpbmcgaXMgZ3VhcmFudGVlZCBhYm91dCBuZXcgZXhhbXBsZXMuIElmIHRoZSBsYWJlbHMgYXJlIG5vaXNlLCBhIGZ1bGwgdHJlZSBjYW4gZG8gd29yc2UgdGhhbiBhbHdheXMgZ2l2aW5nIHRoZSBjb21tb25lc3QuIiwgImQiOiAiV2hpbGUgYSBncm91cCBpcyBtaXhlZCwgc29tZSBjb2x1bW4gdGVsbHMgaXRzIHJvd3MgYXBhcnQsIHNvIHRoZSBzcGxpdHRpbmcgZ29lcyBvbiB1bnRpbCBldmVyeSBsZWFmIGhvbGRzIG9uZSBsYWJlbC4gVGhhdCBpcyB3aHkgYSB0cmFpbmluZyBlcnJvciBvZiB6ZXJvIHByb3ZlcyBzbyBsaXR0bGUuIn0sICJyaWdodF9jaG9pY2UiOiAiZCJ9"]
 ]'''
 

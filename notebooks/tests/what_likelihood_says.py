@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_likelihood_says",
-  "points": 1
+  "points": 1,
+  "question": "For some coin tosses, L(0.6) is three times L(0.5). What follows?",
+  "options": {"a": "\u03b8 = 0.6 is three times as probable as \u03b8 = 0.5, whatever you believed before.", "b": "The maximum likelihood estimate is 0.6.", "c": "The log-likelihood at 0.6 is three times the log-likelihood at 0.5.", "d": "These tosses are three times as probable if \u03b8 = 0.6 as if \u03b8 = 0.5."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoYXQgaXMgYSBjbGFpbSBhYm91dCB0aGUgcG9zdGVyaW9yLCB3aGljaCBuZWVkcyBhIHByaW9yLiBJZiB5b3UgdG9vayB0aGUgY29pbiBmcm9tIHlvdXIgb3duIHBvY2tldCwgMC41IG1heSB3ZWxsIHJlbWFpbiB0aGUgbW9yZSBwcm9iYWJsZS4iLCAiYiI6ICIwLjYgYmVhdHMgMC41LCBidXQgc29tZSB0aGlyZCB2YWx1ZSBtYXkgYmVhdCB0aGVtIGJvdGguIiwgImMiOiAiTG9ncyB0dXJuIGEgcmF0aW8gaW50byBhIGRpZmZlcmVuY2UuIFRoZSBsb2ctbGlrZWxpaG9vZCBhdCAwLjYgaXMgaGlnaGVyIGJ5IGxvZyAzLiIsICJkIjogIkEgbGlrZWxpaG9vZCBpcyB0aGUgcHJvYmFiaWxpdHkgb2YgdGhlIGRhdGEgZ2l2ZW4gdGhlIHBhcmFtZXRlciwgYW5kIG5vdCB0aGUgb3RoZXIgd2F5IHJvdW5kLiJ9LCAicmlnaHRfY2hvaWNlIjogImQifQ=="]
 ]'''
 

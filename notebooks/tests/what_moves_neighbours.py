@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_moves_neighbours",
-  "points": 1
+  "points": 1,
+  "question": "Which of these, done to the training points and the queries alike, can change the predictions of kNN with equal votes and no standardising?",
+  "options": {"a": "Multiplying one of the features by 10.", "b": "Multiplying all of the features by 10.", "c": "Adding 10 to one of the features.", "d": "Rotating all of the points about the origin."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoYXQgZmVhdHVyZSdzIHNxdWFyZWQgZGlmZmVyZW5jZXMgY291bnQgMTAwIHRpbWVzIGFzIG11Y2ggYXMgYmVmb3JlLCBzbyBvdGhlciBwb2ludHMgY2FuIGJlY29tZSB0aGUgbmVhcmVzdC4iLCAiYiI6ICJFdmVyeSBkaXN0YW5jZSBncm93cyAxMCB0aW1lcywgc28gdGhlaXIgb3JkZXIgc3RheXMgdGhlIHNhbWUuIiwgImMiOiAiVGhlIDEwIGNhbmNlbHMgaW4gZXZlcnkgZGlmZmVyZW5jZSwgc28gbm8gZGlzdGFuY2UgY2hhbmdlcy4iLCAiZCI6ICJBIHJvdGF0aW9uIG1vdmVzIHRoZSBwb2ludHMgYnV0IGtlZXBzIGV2ZXJ5IGRpc3RhbmNlIGJldHdlZW4gdGhlbS4ifSwgInJpZ2h0X2Nob2ljZSI6ICJhIn0="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_naive_assumes",
-  "points": 1
+  "points": 1,
+  "question": "What does our model assume about the words *dull* and *boring*?",
+  "options": {"a": "With the verdict unknown, seeing one does not change the chance that the other comes next.", "b": "Each of them is as likely in a positive review as in a negative one.", "c": "They carry the same weight of evidence, since they mean much the same.", "d": "With the verdict known, seeing one does not change the chance that the other comes next."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoYXQgaXMgcGxhaW4gaW5kZXBlbmRlbmNlLiBJbiBvdXIgbW9kZWwsIGR1bGwgbWFrZXMgYSBuZWdhdGl2ZSB2ZXJkaWN0IGxpa2VsaWVyLCBhbmQgdGhhdCBtYWtlcyBib3JpbmcgbGlrZWxpZXIuIiwgImIiOiAiVGhlbiB0aGV5IHdvdWxkIGJlIG5vIGV2aWRlbmNlIGF0IGFsbC4gRWFjaCBjbGFzcyBoYXMgYSBqYXIgb2YgaXRzIG93bi4iLCAiYyI6ICJUaGUgbW9kZWwga25vd3Mgbm90aGluZyBvZiBtZWFuaW5nLiBFYWNoIHdvcmQncyB3ZWlnaHQgY29tZXMgZnJvbSBpdHMgb3duIGNvdW50cy4iLCAiZCI6ICJUaGF0IGlzIGNvbmRpdGlvbmFsIGluZGVwZW5kZW5jZTogd29yZHMgdGVsbCB1cyBhYm91dCBlYWNoIG90aGVyIG9ubHkgdGhyb3VnaCB0aGUgY2xhc3MuIn0sICJyaWdodF9jaG9pY2UiOiAiZCJ9"]
 ]'''
 

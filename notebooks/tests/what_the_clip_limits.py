@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_the_clip_limits",
-  "points": 1
+  "points": 1,
+  "question": "What does PPO's clip do?",
+  "options": {"a": "It keeps the policy near the reference for the whole run, as the KL penalty does.", "b": "It cuts off unusually high scores, so that the reward model cannot be exploited.", "c": "It stops paying for large moves away from the policy that wrote the batch.", "d": "It guarantees that no token's probability changes by more than 20% in a round."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBvbGQgcG9saWN5IGlzIHJlcGxhY2VkIGV2ZXJ5IHJvdW5kLCBzbyBzbWFsbCBtb3ZlcyBhZGQgdXAgd2l0aG91dCBsaW1pdC4gVGhlIHJ1biB3aXRoIFx1MDNiMiA9IDAgd2FzIGNsaXBwZWQgdG9vLiIsICJiIjogIlRoZSBjbGlwIG5ldmVyIHRvdWNoZXMgYSByZXdhcmQuIEl0IGFjdHMgb24gdGhlIHJhdGlvIG9mIHR3byBwcm9iYWJpbGl0aWVzLiIsICJjIjogIkl0IGtlZXBzIGVhY2ggcm91bmQgbmVhciB0aGUgcG9saWN5IHRoYXQgd3JvdGUgdGhlIGJhdGNoLiBUaGUgS0wgcGVuYWx0eSBoYXMgdGhlIG90aGVyIGpvYiwgb2Yga2VlcGluZyB0aGUgd2hvbGUgcnVuIG5lYXIgdGhlIHJlZmVyZW5jZS4iLCAiZCI6ICJOb3RoaW5nIGZvcmJpZHMgYSBsYXJnZXIgbW92ZTogdGhlIHdlaWdodHMgYXJlIHNoYXJlZCwgYW5kIEFkYW0gaGFzIG1vbWVudHVtLiBUaGUgY2xpcCBvbmx5IHN0b3BzIHBheWluZyBmb3Igb25lLiJ9LCAicmlnaHRfY2hvaWNlIjogImMifQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "what_the_kernel_saves",
-  "points": 1
+  "points": 1,
+  "question": "A kernel perceptron has 1,000 training images of 784 pixels. You raise the degree of its polynomial kernel from 2 to 4. What happens to the number of values that it learns and stores in boldsymbol\u03b1?",
+  "options": {"a": "It doubles, along with the degree.", "b": "It grows from about 300,000 to about 16 billion.", "c": "It stays at 1,000.", "d": "It stays at 784, one for each pixel."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIlRoZSBkZWdyZWUgY2hhbmdlcyB0aGUgdmFsdWVzIGluIHRoZSBHcmFtIG1hdHJpeCwgYnV0IG5vdCBpdHMgc2l6ZS4iLCAiYiI6ICJUaGF0IGlzIHRoZSBudW1iZXIgb2YgZmVhdHVyZXMsIGFuZCBzbyBvZiBlbnRyaWVzIGluIHcuIFRoZSBkdWFsIGZvcm0gbmV2ZXIgc3RvcmVzIHcuIiwgImMiOiAiVGhlcmUgaXMgb25lIGNvdW50IGZvciBlYWNoIHRyYWluaW5nIGV4YW1wbGUsIHdoYXRldmVyIHRoZSBrZXJuZWwuIiwgImQiOiAiT25lIHdlaWdodCBmb3IgZWFjaCBwaXhlbCBpcyB0aGUgb3JkaW5hcnkgcGVyY2VwdHJvbi4gV2hhdCBkb2VzIGVhY2ggXHUwM2IxIGNvdW50PyJ9LCAicmlnaHRfY2hvaWNlIjogImMifQ=="]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "when_the_past_matters",
-  "points": 1
+  "points": 1,
+  "question": "On another lake, a walker who has just slipped is off balance, and more likely to slip on the next step. How can you find the best way across with your `value_iteration`?",
+  "options": {"a": "Let a state be a square and whether the last step slipped.", "b": "Keep the 16 states, and put the average chance of slipping into `P`.", "c": "Lower \u03b3, so that the past counts for less.", "d": "You cannot, since no MDP can depend on what happened earlier."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIldpdGggMzIgc3RhdGVzLCB0aGUgbmV4dCBzdGVwIGFnYWluIGRlcGVuZHMgb25seSBvbiB0aGUgc3RhdGUgYW5kIHRoZSBhY3Rpb24uIEJlaW5nIE1hcmtvdiBpcyBhIG1hdHRlciBvZiB3aGF0IHlvdSBwdXQgaW4gdGhlIHN0YXRlLiIsICJiIjogIlRoYXQgZGVzY3JpYmVzIGEgZGlmZmVyZW50IGxha2UuIEl0cyBwb2xpY3kgY291bGQgbm90IGJlIG1vcmUgY2FyZWZ1bCBqdXN0IGFmdGVyIGEgc2xpcCwgd2hlbiB0aGUgcmlzayBpcyBoaWdoZXIuIiwgImMiOiAiVGhlIGRpc2NvdW50IHdlaWdocyBmdXR1cmUgcmV3YXJkcy4gSXQgaGFzIG5vIGVmZmVjdCBvbiB3aGF0IHRoZSBtb3ZlcyBkZXBlbmQgb24uIiwgImQiOiAiVGhlIG5leHQgc3RlcCBtYXkgZGVwZW5kIG9uIGFueXRoaW5nIHRoYXQgdGhlIHN0YXRlIHJlY29yZHMuIFdoYXQgY291bGQgdGhpcyBzdGF0ZSByZWNvcmQ/In0sICJyaWdodF9jaG9pY2UiOiAiYSJ9"]
 ]'''
 

@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "where_tokens_meet",
-  "points": 1
+  "points": 1,
+  "question": "You remove the attention from every block, keep all the rest, and train for a long time. What can the prediction at a position depend on?",
+  "options": {"a": "Only the token there, and its position.", "b": "All the earlier tokens, because they share one feed-forward network.", "c": "One more earlier token for each block, by way of the residual stream.", "d": "Nothing, because no gradient reaches the parameters."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIkF0dGVudGlvbiBpcyB0aGUgb25seSBzdGVwIHRoYXQgcmVhZHMgb3RoZXIgcm93cy4gV2l0aG91dCBpdCwgYSBwb3NpdGlvbiBrbm93cyBpdHMgb3duIHRva2VuIGFuZCBpdHMgcGxhY2UsIGFuZCBub3RoaW5nIGVsc2UuIERlcHRoIGNhbm5vdCBicmluZyBpbiB3aGF0IGlzIG5vdCB0aGVyZS4iLCAiYiI6ICJUaGUgZmVlZC1mb3J3YXJkIG5ldHdvcmsgaXMgYXBwbGllZCB0byBlYWNoIHJvdyBzZXBhcmF0ZWx5LiBJdHMgd2VpZ2h0cyBhcmUgc2hhcmVkIGJldHdlZW4gdGhlIHBvc2l0aW9ucywgYnV0IGl0cyBpbnB1dHMgYXJlIG5vdC4iLCAiYyI6ICJUaGUgcmVzaWR1YWwgc3RyZWFtIHJ1bnMgdXAgdGhyb3VnaCB0aGUgbGF5ZXJzLCBub3QgYWxvbmcgdGhlIHRleHQuIEVhY2ggdG9rZW4gaGFzIGl0cyBvd24uIiwgImQiOiAiVGhlIGVtYmVkZGluZ3MsIHRoZSBmZWVkLWZvcndhcmQgbmV0d29ya3MgYW5kIHRoZSBvdXRwdXQgbGF5ZXIgYWxsIHN0aWxsIGhhdmUgZ3JhZGllbnRzLCBhbmQgdGhlcmUgaXMgc3RpbGwgc29tZXRoaW5nIHRvIGxlYXJuIGZyb20gb25lIHRva2VuLiJ9LCAicmlnaHRfY2hvaWNlIjogImEifQ=="]
 ]'''
 

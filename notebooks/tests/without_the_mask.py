@@ -11,7 +11,9 @@ KEYS = r'''[
 [{
   "$": "Key",
   "name": "without_the_mask",
-  "points": 1
+  "points": 1,
+  "question": "You train a model like ours to predict every next word, but forget the causal mask. What happens?",
+  "options": {"a": "It predicts its training text badly, because there are too many words to look at.", "b": "It can no longer tell the order of the words.", "c": "It predicts its training text almost perfectly, but it writes badly.", "d": "It writes better, because it has more context."}
 }, "eyJjaG9pY2VzIjogeyJhIjogIldpdGggbm8gbWFzaywgcHJlZGljdGluZyBiZWNvbWVzIGVhc2llciwgbm90IGhhcmRlci4gVGhpbmsgd2hhdCBwb3NpdGlvbiB0IGNhbiBub3cgcmVhZC4iLCAiYiI6ICJUaGUgbWFzayBkb2VzIG5vdCBzdXBwbHkgd29yZCBvcmRlciBoZXJlOiB0aGUgcG9zaXRpb25hbCBlbmNvZGluZ3Mgc3RpbGwgZG8uIiwgImMiOiAiSW4gdHJhaW5pbmcsIHBvc2l0aW9uIHQgY2FuIGNvcHkgaXRzIGFuc3dlciBmcm9tIHBvc2l0aW9uIHQgKyAxLiBJbiB3cml0aW5nLCB0aGF0IHdvcmQgZG9lcyBub3QgZXhpc3QgeWV0LCBzbyB0aGUgdHJpY2sgdGhhdCBpdCBsZWFybmVkIGlzIHVzZWxlc3MuIiwgImQiOiAiSXQgd291bGQgaGF2ZSBtb3JlIHRvIGdvIG9uIGluIHRyYWluaW5nLiBCdXQgaXMgdGhlIHdvcmQgYWZ0ZXIgdGhlIGxhc3Qgb25lIHRoZXJlIHdoZW4gaXQgd3JpdGVzPyJ9LCAicmlnaHRfY2hvaWNlIjogImMifQ=="]
 ]'''
 

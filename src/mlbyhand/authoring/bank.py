@@ -58,6 +58,8 @@ class Exercise:
     generators: list[Callable[..., Inputs]] = field(default_factory=list, init=False)
     mistakes: list[Rewrite] = field(default_factory=list, init=False)
     variants: list[Rewrite] = field(default_factory=list, init=False)
+    ready_made_names: list[str] = field(default_factory=list, init=False)
+    allowed_names: list[str] = field(default_factory=list, init=False)
     probe_function: Callable[..., Any] | None = field(default=None, init=False)
     summary_function: Callable[..., Any] | None = field(default=None, init=False)
     accept_function: Callable[..., Any] | None = field(default=None, init=False)
@@ -120,6 +122,14 @@ class Exercise:
     def reworded(self, name: str, *edits: tuple[str, str]) -> None:
         """A right answer, made by replacing (old, new) pieces of the reference. For classes."""
         self.variants.append(Rewrite(name, edits=edits))
+
+    def ready_made(self, *names: str) -> None:
+        """Dotted names of whatever does the exercise's whole job. An answer that uses one fails."""
+        self.ready_made_names += names
+
+    def allows(self, *names: str) -> None:
+        """Dotted names that are fair here, though the rule for libraries refuses them elsewhere."""
+        self.allowed_names += names
 
     def helpers(self) -> list[str]:
         """The exercises that it calls, directly or not, each before its callers."""

@@ -13,10 +13,13 @@ from types import CodeType
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Inputs, Question, Rewrite, source_as
+from mlbyhand.authoring.questions import question_wording
+from mlbyhand.authoring.undefined_names import undefined_names
 from mlbyhand.course.layout import Course
 from mlbyhand.course.reference import Reference
 from mlbyhand.errors import CourseError
 from mlbyhand.marking.compare import is_right
+from mlbyhand.marking.libraries import GRADIENT_MODULES
 from mlbyhand.marking.mark import outcomes_on, verdict_on
 from mlbyhand.marking.observe import define, observe
 from mlbyhand.marking.records import Case, Event, Key, Mistake, Outcome
@@ -82,16 +85,27 @@ class LessonBank:
         return compile(self.reference.source(self.items), "<reference>", "exec")
 
     def try_out(self) -> None:
-        """Draw hidden cases, and see that every right variant passes them."""
+        """Draw hidden cases, and see that every right answer passes and every rewrite is whole."""
         keys = {key.name: key for key in self.answer_keys(b"a trial")}
         for exercise in self.exercises:
             with self._blaming(exercise.name):
-                for variant in exercise.variants:
+                for mistake in exercise.mistakes:
+                    self._refuse_lost_names(exercise, mistake)
+                for variant in [Rewrite("that the lesson gives"), *exercise.variants]:
                     namespace = self._namespace(self.answer_source(exercise, variant))
                     if not (verdict := verdict_on([keys[exercise.name]], namespace)).passed:
                         raise CourseError(
                             f"the right variant {variant.name} fails. {verdict.message}"
                         )
+
+    def _refuse_lost_names(self, exercise: Exercise, mistake: Rewrite) -> None:
+        """Renaming something in the reference must not turn a mistake into another one."""
+        source = self.answer_source(exercise, mistake)
+        if lost := undefined_names(source, self._namespace(source)):
+            raise CourseError(
+                f"the mistake {mistake.name} uses `{min(lost)}`, which nothing defines. "
+                "Was it renamed in the lesson?"
+            )
 
     def _namespace(self, instead: str) -> Namespace:
         namespace = define(self._compiled_reference)
@@ -117,8 +131,14 @@ class LessonBank:
         right = define(self.reference.source([question.name]))[question.name]
         if right not in question.explanations:
             raise CourseError(f"the lesson's answer, {right!r}, is not among the choices")
+        wording, options = question_wording(self.reference.prose_above(question.name))
         return Key(
-            question.name, question.points, choices=question.explanations, right_choice=right
+            question.name,
+            question.points,
+            question=wording,
+            options=options,
+            choices=question.explanations,
+            right_choice=right,
         )
 
     def _public_key(self, exercise: Exercise) -> Key:
@@ -138,9 +158,21 @@ class LessonBank:
             atol=exercise.atol,
             seconds=exercise.seconds,
             vectorised=exercise.vectorised,
+            ready_made=exercise.ready_made_names,
+            allowed=[*exercise.allowed_names, *self._supplied_to(exercise)],
         )
         key = replace(key, public=self._cases(exercise, key, exercise.public_cases))
         return replace(key, mistakes=[self._mistake(exercise, key, m) for m in exercise.mistakes])
+
+    def _supplied_to(self, exercise: Exercise) -> list[str]:
+        """What the lesson imports for its reader; but gradients only if the reference takes them."""
+        used = self.reference.names_used([exercise.name])
+        return [
+            dotted
+            for name, dotted in self.reference.imports().items()
+            if name not in ("Lesson", "widgets", "live_curve")
+            and (name in used if dotted.startswith(GRADIENT_MODULES) else "mlbyhand." in dotted)
+        ]
 
     def _with_hidden(self, exercise: Exercise, key: Key, secret: bytes) -> Key:
         drawn = []

@@ -1,5 +1,6 @@
 """Handing in: check the file on disk, compare it with the running kernel, and link to it."""
 
+import contextlib
 import html
 import os
 import subprocess
@@ -15,9 +16,10 @@ from mlbyhand.classroom.recheck import AnswerState, answer_state
 from mlbyhand.course.saved_notebook import WRITTEN_PLACEHOLDER, read_notebook
 from mlbyhand.errors import CourseError
 from mlbyhand.marking.records import Status, Verdict
-from mlbyhand.marking.render import as_code, panel
+from mlbyhand.marking.render import as_code, panel, verdict_html, verdict_text
 from mlbyhand.marking.student_code import Namespace
 from mlbyhand.marking.values import from_json
+from mlbyhand.marking.verdicts import BORROWED, CELL_FAILED
 
 RECHECK_SECONDS = 120
 
@@ -34,8 +36,7 @@ def hand_in(lesson: str, names: list[str], namespace: Namespace, path: str | Pat
     except CourseError as error:
         show_note(str(error), WARNING)
     else:
-        verdicts = [Verdict(name, Status(state.status), "") for name, state in saved.items()]
-        show_summary(f"The saved file, {file.name}", verdicts)
+        show_summary(f"The saved file, {file.name}", [state.verdict for state in saved.values()])
         _warn_of_differences(saved, {name: answer_state(name, namespace) for name in names})
     if any(answer.strip() in ("", WRITTEN_PLACEHOLDER) for answer in notebook.written):
         show_note("The written question has no answer in the saved file.")
@@ -49,29 +50,35 @@ def _own_file(lesson: str, namespace: Namespace) -> Path:
 
 
 def _recheck(file: Path, names: list[str]) -> dict[str, AnswerState]:
+    """As in grading, an exercise counts if it passes with repairs or without."""
+    states, repaired = _run_file(file, recheck.REPAIRING, names)
+    if repaired and not all(state.verdict.passed for state in states.values()):
+        with contextlib.suppress(CourseError):
+            plain, _ = _run_file(file, recheck.PLAIN, names)
+            states |= {name: state for name, state in plain.items() if state.verdict.passed}
+    return states
+
+
+def _run_file(file: Path, mode: str, names: list[str]) -> tuple[dict[str, AnswerState], bool]:
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.json")
+        arguments: list[str | Path] = [file.resolve(), report, mode, *names]
         try:
-            with start_apart(recheck.__name__, scratch, file.resolve(), report, *names) as process:
+            with start_apart(recheck.__name__, scratch, *arguments) as process:
                 process.wait(RECHECK_SECONDS)
-            states: dict[str, AnswerState] = from_json(report.read_text(), AnswerState)
+            states, repaired = from_json(report.read_text(), AnswerState, Verdict)
         except (subprocess.TimeoutExpired, FileNotFoundError) as error:
             raise CourseError(
                 "The saved file could not be checked: one of its cells ends Python or runs for "
                 "minutes. Remove that cell, save, and run this again."
             ) from error
-    return states
+    return states, repaired
 
 
 def _warn_of_differences(saved: dict[str, AnswerState], running: dict[str, AnswerState]) -> None:
     # After a restart the kernel knows nothing, and the file is all there is.
-    attempted = [name for name in saved if running[name].status != Status.NOT_ATTEMPTED]
+    attempted = [name for name in saved if running[name].verdict.status != Status.NOT_ATTEMPTED]
     changed = [name for name in attempted if running[name].fingerprint != saved[name].fingerprint]
-    fragile = [
-        name
-        for name in attempted
-        if name not in changed and running[name].status == Status.PASSED != saved[name].status
-    ]
     if changed:
         show_note(
             f"The saved file is behind the running notebook: it has a different {as_code(changed)}. "
@@ -79,12 +86,24 @@ def _warn_of_differences(saved: dict[str, AnswerState], running: dict[str, Answe
             "the kernel and run all cells, since only the file is graded.",
             WARNING,
         )
+    fragile = [
+        name
+        for name in attempted
+        if name not in changed and running[name].verdict.passed and not saved[name].verdict.passed
+    ]
     if fragile:
         show_note(
-            f"Passing here but not in the saved file: {as_code(fragile)}. The file lacks a variable "
-            "or import that the kernel has. Save; then restart and run all cells to find it.",
+            f"Passing here but not in the saved file: {as_code(fragile)}. The kernel has a variable "
+            "or import that the file lacks or changes. Save; then restart and run all cells.",
             WARNING,
         )
+    for name, state in saved.items():
+        verdict = state.verdict
+        # These are causes that the exercise's own check, further up, may not have shown.
+        if name in fragile or verdict.notes or verdict.mistake in (BORROWED, CELL_FAILED):
+            show(verdict_text(verdict), verdict_html(verdict))
+        elif verdict.passed and state.caution:
+            show_note(state.caution, WARNING)
 
 
 def _show_link(file: Path) -> None:

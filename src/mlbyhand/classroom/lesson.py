@@ -8,18 +8,21 @@ from functools import cached_property
 from pathlib import Path
 
 from mlbyhand.classroom.experiments import Experiment, run_experiment
+from mlbyhand.classroom.failed_cells import watch_cells
 from mlbyhand.classroom.hand_in import hand_in
-from mlbyhand.classroom.line_at_fault import is_worth_searching, show_line_at_fault
+from mlbyhand.classroom.line_at_fault import show_line_at_fault
 from mlbyhand.classroom.output import ADVICE, WARNING, show, show_note, show_summary
-from mlbyhand.classroom.public_checks import public_key, public_verdict
+from mlbyhand.classroom.public_checks import library_caution, public_key, public_verdict
 from mlbyhand.classroom.style import use_style
 from mlbyhand.classroom.under_nbgrader import score_cell
 from mlbyhand.course.index import read_index
 from mlbyhand.course.layout import COURSE
 from mlbyhand.course.mode import is_grading, is_nbgrader
+from mlbyhand.marking.near_miss import is_worth_searching
 from mlbyhand.marking.records import Status, Verdict
 from mlbyhand.marking.render import panel, prose, verdict_html, verdict_text
 from mlbyhand.marking.student_code import Namespace
+from mlbyhand.marking.verdicts import CELL_FAILED
 
 
 class Lesson:
@@ -30,6 +33,7 @@ class Lesson:
         self.id = lesson_id
         self.namespace = sys._getframe(1).f_globals if namespace is None else namespace
         self._hints_shown: Counter[str] = Counter()
+        watch_cells(self.namespace)
         if not is_grading():
             use_style()
 
@@ -47,13 +51,17 @@ class Lesson:
             score_cell(name, self.namespace)
         if is_grading() or not self._knows(name):
             return
-        verdict = self.verdict(name)
-        if verdict.status is Status.FAILED and public_key(name).hints:
+        key, verdict = public_key(name), self.verdict(name)
+        if key.choices and verdict.mistake != CELL_FAILED:
+            verdict = replace(verdict, evidence=())  # the question is just above
+        if verdict.status is Status.FAILED and key.hints:
             offer = ("Stuck?", f'Run lesson.hint("{name}") in a new cell.')
             verdict = replace(verdict, evidence=(*verdict.evidence, offer))
         show(verdict_text(verdict), verdict_html(verdict), [verdict])
-        if is_worth_searching(verdict, public_key(name)):
-            show_line_at_fault(public_key(name), self.namespace)
+        if verdict.passed and (caution := library_caution(name, self.namespace)):
+            show_note(caution, WARNING)
+        if is_worth_searching(verdict, key):
+            show_line_at_fault(key, self.namespace)
 
     def check_all(self) -> None:
         """List every exercise with its state."""

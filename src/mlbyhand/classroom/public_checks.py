@@ -3,12 +3,16 @@
 from dataclasses import replace
 
 from mlbyhand.course.layout import COURSE
+from mlbyhand.marking.libraries import uncertain_libraries
 from mlbyhand.marking.mark import verdict_on
 from mlbyhand.marking.otter_file import read_keys
 from mlbyhand.marking.records import Key, Status, Verdict
-from mlbyhand.marking.student_code import Namespace, functions_used, global_arrays_read
+from mlbyhand.marking.render import as_code
+from mlbyhand.marking.student_code import Namespace, functions_used
+from mlbyhand.marking.verdicts import BORROWED, CELL_FAILED, WRONG_HELPER
 
-WRONG_HELPER = "wrong_helper"
+# Mending a helper is unlikely to mend these.
+_OWN_FAULTS = (BORROWED, CELL_FAILED, "undefined_name", "never_assigned", "returned_none")
 
 
 def public_key(name: str) -> Key:
@@ -16,17 +20,26 @@ def public_key(name: str) -> Key:
 
 
 def public_verdict(name: str, namespace: Namespace) -> Verdict:
-    """Points to a failing helper or a stray global, if that is the likely cause."""
+    """Points to a failing helper, if that is the likely cause."""
     key = public_key(name)
     verdict = verdict_on([key], namespace)
     if verdict.status is not Status.FAILED or verdict.waits_for:
         return verdict
     used = functions_used(name, namespace)
-    for helper in key.calls:
-        if helper in used and not verdict_on([public_key(helper)], namespace).passed:
-            message = f"It calls `{helper}`, which does not pass its own check. Mend that first."
-            return replace(verdict, message=message, mistake=WRONG_HELPER)
-    if strays := global_arrays_read(name, namespace):
-        note = f"Your code reads the notebook's `{strays[0]}`. Did you mean one of its arguments?"
-        return replace(verdict, notes=(note,))
+    for helper in filter(used.__contains__, key.calls):
+        of_helper = verdict_on([public_key(helper)], namespace)
+        if not of_helper.passed and of_helper.mistake != BORROWED:
+            remark = f"It calls `{helper}`, which does not pass its own check."
+            if verdict.mistake in _OWN_FAULTS:
+                return replace(verdict, notes=(*verdict.notes, remark))
+            return replace(verdict, message=f"{remark} Mend that first.", mistake=WRONG_HELPER)
     return verdict
+
+
+def library_caution(name: str, namespace: Namespace) -> str:
+    if not (libraries := uncertain_libraries(name, namespace)):
+        return ""
+    return (
+        f"`{name}` needs {as_code(libraries)}, which a grader may not have. Graders have Python's "
+        "own library, numpy, scipy and scikit-learn, and no file of yours but the notebook."
+    )

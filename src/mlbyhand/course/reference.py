@@ -1,6 +1,7 @@
 """Cut reference solutions out of a lesson's source, without running the lesson."""
 
 import ast
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -23,6 +24,21 @@ class Reference:
     def definition(self, name: str) -> str:
         """The statement that defines `name`."""
         return self._text(self._bindings[name])
+
+    def imports(self) -> dict[str, str]:
+        """The dotted name behind each name that the lesson imports with `from`."""
+        return {
+            alias.asname or alias.name: f"{node.module}.{alias.name}"
+            for node in self._bindings.values()
+            if isinstance(node, ast.ImportFrom)
+            for alias in node.names
+        }
+
+    def prose_above(self, name: str) -> str:
+        """The text cell that comes last before the statement that defines `name`."""
+        above = "\n".join(self._lines[: self._bindings[name].lineno - 1])
+        cell = above.rpartition("# %% [markdown]")[2].partition("\n")[2].partition("\n# %%")[0]
+        return re.sub("(?m)^# ?", "", cell).strip()
 
     def source(self, names: Iterable[str]) -> str:
         """A module that defines `names` and whatever they use, and nothing else."""

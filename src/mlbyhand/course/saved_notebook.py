@@ -17,7 +17,7 @@ _CELL_MARKER = re.compile(r"^# (%%(?: .*)?|In\[.*\]:)$", re.MULTILINE)
 _COLAB_TIMED_CELL = re.compile(
     r"^# Commented out IPython magic.*\n# %%time\b.*\n((?:#.*\n)+)", re.MULTILINE
 )
-_LOOKS_LIKE_AN_ANSWER = re.compile(r"""^(def \w+\(|\w+ *= *["'])""", re.MULTILINE)
+_LOOKS_LIKE_AN_ANSWER = re.compile(r"""^(def \w+\(|class \w+ *[:(]|\w+ *= *["'])""", re.MULTILINE)
 
 Cell = dict[str, Any]
 

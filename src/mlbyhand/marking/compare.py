@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlbyhand.marking.error_advice import same_error
 from mlbyhand.marking.records import Event, Key, Outcome
 from mlbyhand.marking.values import OneOf
 
@@ -96,7 +97,9 @@ def _has_fractions(value: Any) -> bool:
 
 def same_behaviour(one: Outcome, other: Outcome, key: Key) -> bool:
     """Whether two outcomes of one case look like the work of the same code."""
-    if (one.event, one.error, one.changed) != (other.event, other.error, other.changed):
+    if (one.event, one.changed) != (other.event, other.changed):
+        return False
+    if not same_error(one.error, other.error):
         return False
     if key.vectorised and one.looped != other.looped:
         return False

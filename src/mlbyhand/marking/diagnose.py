@@ -13,6 +13,11 @@ from mlbyhand.marking.values import OneOf, Opaque
 class Diagnosis(NamedTuple):
     name: str  # empty when nothing more is known than "wrong"
     message: str
+    fixed_wording: str = ""  # for a message that quotes a result or an expected value
+
+    @property
+    def without_values(self) -> str:
+        return self.fixed_wording or self.message
 
 
 def diagnose(outcome: Outcome, expected: Any, key: Key) -> Diagnosis:
@@ -43,11 +48,12 @@ def diagnose(outcome: Outcome, expected: Any, key: Key) -> Diagnosis:
             "printing a value does not hand it back.",
         )
     if outcome.changed:
-        return Diagnosis(
-            "changed_input",
-            f"Your function changed its argument `{outcome.changed}`, and so its caller's data. "
-            "`-=`, `/=`, `.sort()` and assigning to elements all work in place; build a new array.",
+        message = (
+            "Your function changed {}, and so its caller's data. `-=`, `/=`, `.sort()` and "
+            "assigning to elements all work in place; build a new array."
         )
+        named = message.format(f"its argument `{outcome.changed}`")
+        return Diagnosis("changed_input", named, message.format("one of its arguments"))
     if agrees(outcome.value, expected, key):
         return Diagnosis(
             "python_loop",
@@ -80,10 +86,13 @@ def _diagnose_parts(actual: Any, expected: list[Any], key: Key) -> Diagnosis:
 
 def _diagnose_value(actual: Any, expected: Any, key: Key, subject: str) -> Diagnosis:
     got, wanted = as_numbers(actual), as_numbers(example_of(expected))
+    wrong_kind = f"{subject} is not the kind of value that the exercise asks for."
     if isinstance(actual, Opaque):
-        return Diagnosis("wrong_type", f"{subject} is {actual.description}.")
+        return Diagnosis("wrong_type", f"{subject} is {actual.description}.", wrong_kind)
     if wanted is not None and got is None:
-        return Diagnosis("wrong_type", f"{subject} should be {_describe_shape(wanted)}.")
+        return Diagnosis(
+            "wrong_type", f"{subject} should be {_describe_shape(wanted)}.", wrong_kind
+        )
     if wanted is not None and got is not None:
         if got.shape != wanted.shape:
             return _diagnose_shape(got, wanted, key, subject)
@@ -92,7 +101,8 @@ def _diagnose_value(actual: Any, expected: Any, key: Key, subject: str) -> Diagn
         return _diagnose_entries(actual, expected, key, subject)
     items = as_sequence(actual)
     if isinstance(expected, list) and items is not None and len(items) != len(expected):
-        return Diagnosis("wrong_length", f"{subject} has length {len(items)}, not {len(expected)}.")
+        message = f"{subject} has length {len(items)}, not {len(expected)}."
+        return Diagnosis("wrong_length", message, f"{subject} has the wrong length.")
     return Diagnosis("", f"{subject} is not the expected one.")
 
 
@@ -103,10 +113,11 @@ def _diagnose_entries(
     message = f"{subject} differs in: {'; '.join(wrong) or 'its extra entries'}."
     if wrong and wrong[0] in actual:
         first = wrong[0]
-        name, detail = _diagnose_value(actual[first], expected[first], key, f"`{first}`")
+        name, detail, _ = _diagnose_value(actual[first], expected[first], key, f"`{first}`")
         if name:
-            return Diagnosis(name, f"{message} {detail}")
-    return Diagnosis("", message)
+            unnamed = _diagnose_value(actual[first], expected[first], key, "Part of your result")
+            return Diagnosis(name, f"{message} {detail}", unnamed.without_values)
+    return Diagnosis("", message, f"{subject} is not the expected one.")
 
 
 def _describe_shape(array: np.ndarray) -> str:
@@ -116,10 +127,11 @@ def _describe_shape(array: np.ndarray) -> str:
 def _diagnose_shape(got: np.ndarray, wanted: np.ndarray, key: Key, subject: str) -> Diagnosis:
     message = f"{subject} is {_describe_shape(got)}; it should be {_describe_shape(wanted)}."
     if _is_transpose(got, wanted, key):
-        return Diagnosis("transposed", f"{message} Rows and columns are swapped.")
+        swapped = f"{subject} has its rows and columns swapped."
+        return Diagnosis("transposed", f"{message} Rows and columns are swapped.", swapped)
     if got.size > 1 and agrees(got.squeeze(), wanted.squeeze(), key):
         message += " They differ only by an axis of length 1."
-    return Diagnosis("wrong_shape", message)
+    return Diagnosis("wrong_shape", message, f"{subject} has the wrong shape.")
 
 
 def _is_transpose(got: np.ndarray, wanted: np.ndarray, key: Key) -> bool:
@@ -150,7 +162,9 @@ def _diagnose_numbers(got: np.ndarray, wanted: np.ndarray, key: Key, subject: st
         factor = np.vdot(got, wanted) / np.vdot(wanted, wanted)
         if factor != 0 and agrees(got / factor, wanted, key):
             return Diagnosis(
-                "constant_factor", f"{subject} is {factor:.4g} times the expected one here."
+                "constant_factor",
+                f"{subject} is {factor:.4g} times the expected one here.",
+                f"{subject} is off by a constant factor.",
             )
     if got.size == 1:
         return Diagnosis("", f"{subject} is not the expected value.")
@@ -159,4 +173,5 @@ def _diagnose_numbers(got: np.ndarray, wanted: np.ndarray, key: Key, subject: st
         "",
         f"{subject} has the right shape, but differs in {len(wrong)} of its {got.size} entries, "
         f"first at index {wrong[0].tolist()}.",
+        f"{subject} has the right shape, but not the expected values.",
     )

@@ -1,8 +1,17 @@
 """What the errors that students meet most often usually mean."""
 
+import builtins
 import re
 
-LIST_FOR_ARRAY = "list_for_array"
+_LIBRARY_ERRORS = ("LinAlgError", "AxisError", "NotDifferentiable", "UFuncTypeError")
+_ABOUT_A_NAME = {
+    "NameError": "name '{}' is not defined",
+    "UnboundLocalError": "'{}' has no value yet",
+    "AttributeError": "no attribute '{}'",
+    "ModuleNotFoundError": "No module named '{}'",
+}
+# Numbers and quoted names, which outlast changes to an error's wording.
+_FACT = re.compile(r"'[^']*'|(?<![\w-])-?\d+(?![\w-])")
 
 # A pattern in the error's text, the diagnosis's name and its message. The first match is used.
 _ADVICE = (
@@ -15,7 +24,7 @@ _ADVICE = (
     ),
     (
         "'list'|list indices|multiply sequence",
-        LIST_FOR_ARRAY,
+        "list_for_array",
         "Your code treats a list as an array. Convert it with `np.array`: here, or in the "
         "function of yours that returned it.",
     ),
@@ -24,6 +33,12 @@ _ADVICE = (
         "undefined_name",
         "Your code uses a name that is not defined. Check its spelling, and that a cell of this "
         "notebook defines it and has been run.",
+    ),
+    (
+        "^ModuleNotFoundError",
+        "not_installed",
+        "Your code imports something that is not installed here. Graders have Python's own "
+        "library, numpy, scipy and scikit-learn, and no file of yours but the notebook.",
     ),
     (
         "^UnboundLocalError",
@@ -69,3 +84,32 @@ _ADVICE = (
 def advice_on(error: str) -> tuple[str, str]:
     matches = (advice[1:] for advice in _ADVICE if re.search(advice[0], error))
     return next(matches, ("error", "Your code stopped with an error."))
+
+
+def kind_of_error(error: str, line: str) -> str:
+    """The error without words that the code chose, other than a name which stands in `line`."""
+    kind = _type_of(error)
+    if not (kind in _LIBRARY_ERRORS or isinstance(getattr(builtins, kind, None), type)):
+        return ""
+    names = [name for name in re.findall(r"'(\w+)'", error) if name in re.findall(r"\w+", line)]
+    if names and kind in _ABOUT_A_NAME:
+        return f"{kind}: {_ABOUT_A_NAME[kind].format(names[-(kind == 'AttributeError')])}"
+    return kind
+
+
+def same_error(one: str, other: str) -> bool:
+    """Whether two errors have one cause, although another numpy or Python may have worded one."""
+    if one == other:
+        return True
+    if _type_of(one) != _type_of(other):
+        return False
+    facts, other_facts = (_FACT.findall(error) for error in (one, other))
+    kinds = {advice_on(one)[0], advice_on(other)[0]} - {"error"}
+    if facts != other_facts or len(kinds) > 1:
+        return False
+    words, other_words = (set(re.findall(r"[a-z]{4,}", e.partition(":")[2])) for e in (one, other))
+    return bool(facts) or 2 * len(words & other_words) > min(len(words), len(other_words))
+
+
+def _type_of(error: str) -> str:
+    return error.partition(":")[0].rpartition(".")[2]

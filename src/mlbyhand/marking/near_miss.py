@@ -6,6 +6,7 @@ says where the slip is, and of what kind. The alteration itself is left for the 
 
 import ast
 import json
+import linecache
 import pickle
 import sys
 import time
@@ -18,11 +19,13 @@ from mlbyhand.marking import alterations
 from mlbyhand.marking.compare import is_right
 from mlbyhand.marking.mark import outcomes_on
 from mlbyhand.marking.observe import observe
-from mlbyhand.marking.records import Case, Key
-from mlbyhand.marking.student_code import Namespace
+from mlbyhand.marking.records import Case, Key, Verdict
+from mlbyhand.marking.student_code import Namespace, functions_used
+from mlbyhand.marking.verdicts import BORROWED, CELL_FAILED, NAME_REUSED, WRONG_HELPER
 
 SEARCH_SECONDS = 1.5
 _TRIAL_SECONDS = 0.04
+_MOST_LINES = 3
 
 # The likeliest and most specific first: the search ends at the first kind that mends the code.
 _KINDS = (
@@ -45,9 +48,42 @@ _KINDS = (
 )
 
 
+FAULTS = [fault for _, fault in _KINDS]
+# These say what to do already, or cannot be mended by one small change.
+_EXPLAINED = {
+    *(WRONG_HELPER, NAME_REUSED, BORROWED, CELL_FAILED, "unfinished", "returned_none"),
+    *("changed_input", "python_loop", "not_differentiable", "not_installed", "undefined_name"),
+    *("too_slow", "out_of_memory", "exited", "crashed"),
+}
+
+
 class NearMiss(NamedTuple):
     fault: str
     lines: list[tuple[int, str]]  # number and text; a change to any one would do
+
+    @property
+    def lead(self) -> str:
+        return f"One small change would pass every public case. It looks as if {self.fault}:"
+
+    @property
+    def places(self) -> str:
+        return "\nor ".join(f"line {n}: {text}" for n, text in self.lines[:_MOST_LINES])
+
+    @property
+    def evidence(self) -> tuple[str, str]:
+        return "Line at fault", f"{self.lead.replace('`', '')}\n{self.places}"
+
+
+def is_worth_searching(verdict: Verdict, key: Key) -> bool:
+    """For code that fails a public case, when nothing more telling has been said."""
+    explained = _EXPLAINED | {mistake.name for mistake in key.mistakes}
+    fails_in_public = "Expected" in dict(verdict.evidence)
+    return fails_in_public and verdict.mistake not in explained
+
+
+def defining_cell(name: str, namespace: Namespace) -> str:
+    functions = list(functions_used(name, namespace).values())
+    return "".join(linecache.getlines(functions[0].__code__.co_filename)) if functions else ""
 
 
 def find_near_miss(key: Key, cell: str, namespace: Namespace) -> NearMiss | None:

@@ -10,14 +10,17 @@ from typing import Any
 
 import numpy as np
 
+from mlbyhand.marking.inspection import inspect_answer
 from mlbyhand.marking.limits import OutOfTime, Printed, hushed, run_limited
-from mlbyhand.marking.records import Event, Outcome, Request
+from mlbyhand.marking.records import Event, Inspection, Outcome, Request
 from mlbyhand.marking.student_code import Namespace, Tracer, describe_error, last_own_line
 from mlbyhand.marking.values import plain
 
 
-def observe(namespace: Namespace, request: Request) -> list[Outcome]:
+def observe(namespace: Namespace, request: Request | Inspection) -> list[Outcome]:
     """One outcome a case, ending early if time or memory runs out or the name is not defined."""
+    if isinstance(request, Inspection):
+        return [_inspected(namespace, request)]
     if request.name not in namespace:
         return [Outcome(Event.MISSING)]
     answer = namespace[request.name]
@@ -28,12 +31,11 @@ def observe(namespace: Namespace, request: Request) -> list[Outcome]:
     if not callable(answer):
         return [Outcome(Event.MISSING, error=type(answer).__name__)]
 
-    probe = function_from(request.probe) if request.probe else _call
     outcomes: list[Outcome] = []
 
     def run_cases() -> None:
         for inputs in request.cases or []:
-            outcomes.append(_run_case(namespace, answer, probe, inputs, request, printed))
+            outcomes.append(_run_case(namespace, answer, inputs, request, printed))
             if outcomes[-1].event == Event.OUT_OF_MEMORY:
                 return
 
@@ -59,6 +61,14 @@ def function_from(source: str) -> Callable[..., Any]:
     return function
 
 
+def _inspected(namespace: Namespace, request: Inspection) -> Outcome:
+    try:
+        with hushed():
+            return inspect_answer(namespace, request)
+    except Exception:  # an object of the student's may answer any question with an error
+        return Outcome(Event.RETURNED)
+
+
 def _call(answer: Callable[..., Any], *arguments: Any) -> Any:
     return answer(*arguments)
 
@@ -66,11 +76,11 @@ def _call(answer: Callable[..., Any], *arguments: Any) -> Any:
 def _run_case(
     namespace: Namespace,
     answer: Callable[..., Any],
-    probe: Callable[..., Any],
     inputs: dict[str, Any],
     request: Request,
     printed: Printed,
 ) -> Outcome:
+    probe = function_from(request.probe) if request.probe else _call
     arguments = copy.deepcopy(inputs)
     printed.text = ""
     tracer, debugger = Tracer(answer, namespace), sys.gettrace()

@@ -16,6 +16,7 @@ class Event(StrEnum):
     OUT_OF_MEMORY = "ran out of memory"
     EXITED = "exited"
     CRASHED = "crashed"
+    BORROWED = "borrowed"  # it calls something that does the exercise's whole job
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,10 @@ class Key:
     atol: float = 1e-6
     seconds: float = 3.0
     vectorised: bool = False
+    ready_made: list[str] = field(default_factory=list)  # dotted names that do its whole job
+    allowed: list[str] = field(default_factory=list)  # exceptions to the rule for libraries
+    question: str = ""  # a concept question as the lesson asks it,
+    options: dict[str, str] = field(default_factory=dict)  # and its choices
     choices: dict[str, str] = field(default_factory=dict)  # a concept question's explanations
     right_choice: str = ""
 
@@ -87,6 +92,17 @@ class Request:
     probe: str = ""
     traced: bool = False
     stand_ins: dict[str, str] = field(default_factory=dict)  # helper name -> source
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """A request to read an answer's code without running it."""
+
+    name: str
+    helpers: list[str] = field(default_factory=list)  # exercises, which answer for themselves
+    ready_made: list[str] = field(default_factory=list)
+    allowed: list[str] = field(default_factory=list)
+    seconds: float = 20.0  # it imports whatever the answer would
 
 
 class Status(StrEnum):
@@ -107,6 +123,9 @@ class Verdict:
     evidence: tuple[tuple[str, str], ...] = ()  # (label, preformatted text)
     waits_for: str = ""  # an unattempted helper that stopped it
     behaviour: str = ""  # equal for wrong answers that behave alike
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "status", Status(self.status))  # JSON makes it a string
 
     @property
     def passed(self) -> bool:

@@ -6,20 +6,22 @@ import re
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType, FrameType, FunctionType
 from typing import Any, cast
 
-import numpy as np
-
 Namespace = dict[str, Any]
 
+LINE_DESCRIPTION = re.compile(r"line \d{1,5} of its cell: (?P<text>.*)")
 LOOP_REPEATS = 50  # a line that runs more often than this is in a loop over the data
 
 
 def describe_line(code: CodeType, number: int) -> str:
-    text = linecache.getline(code.co_filename, number).strip()
-    return f"line {number} of its cell: {text}" if text else ""
+    return line_description(number, linecache.getline(code.co_filename, number))
+
+
+def line_description(number: int, text: str) -> str:
+    return f"line {number} of its cell: {text.strip()}" if text.strip() else ""
 
 
 def describe_error(error: BaseException) -> str:
@@ -64,16 +66,17 @@ def functions_used(name: str, namespace: Namespace) -> dict[str, FunctionType]:
     return found
 
 
-def global_arrays_read(name: str, namespace: Namespace) -> list[str]:
-    """The notebook's arrays that the function `name` reads without being given them."""
+def globals_read(name: str, namespace: Namespace, wanted: Callable[[str], bool]) -> list[str]:
+    """Those of the notebook's names that are `wanted` and that the function `name` reads."""
     read = {
         instruction.argval
         for function in functions_used(name, namespace).values()
         for code in code_objects(function.__code__)
+        if any(map(wanted, code.co_names))  # seldom, and disassembling is slow
         for instruction in dis.get_instructions(code)
         if instruction.opname == "LOAD_GLOBAL"
     }
-    return sorted(variable for variable in read if isinstance(namespace.get(variable), np.ndarray))
+    return sorted(filter(wanted, read - {name}))
 
 
 class Tracer:

@@ -4,16 +4,20 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
+from mlbyhand.marking.limits import POLL_SECONDS
 from mlbyhand.marking.values import from_json, to_json
 
 MAX_MESSAGE_BYTES = 32 * 2**20
 _HEADER_BYTES = 4
-_POLL_SECONDS = 0.05
 _MALFORMED = (ValueError, TypeError, KeyError, OverflowError, RecursionError)
 
 
 class ChannelError(Exception):
     """The other end has gone, or sent something that is no message."""
+
+
+class HungUp(ChannelError):
+    """The other end has gone."""
 
 
 class Channel:
@@ -25,7 +29,7 @@ class Channel:
     def while_waiting(self, watch: Callable[[], None]) -> None:
         """`watch` is called often during every transfer, and may raise to end it."""
         self._watch = watch
-        self._connection.settimeout(_POLL_SECONDS)
+        self._connection.settimeout(POLL_SECONDS)
 
     def send(self, message: Any) -> None:
         body = to_json(message).encode()
@@ -46,7 +50,7 @@ class Channel:
         while len(self._received) < size:
             part = self._attempt(self._connection.recv, 2**16)
             if part == b"":
-                raise ChannelError
+                raise HungUp
             self._received += part or b""
         taken = bytes(self._received[:size])
         del self._received[:size]
@@ -59,4 +63,4 @@ class Channel:
         except TimeoutError:
             return None
         except ConnectionError as error:
-            raise ChannelError from error
+            raise HungUp from error

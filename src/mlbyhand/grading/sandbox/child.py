@@ -1,38 +1,78 @@
 """The process that runs one submission: first its cells, then the judge's requests."""
 
 import contextlib
+import mmap
 import os
+import random
+import signal
 import socket
 import sys
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from mlbyhand.course.replay import Replay
 from mlbyhand.course.shell import UnattendedShell
 from mlbyhand.grading.sandbox.channel import Channel, ChannelError
-from mlbyhand.grading.sandbox.protocol import OUT_OF_MEMORY, Script
+from mlbyhand.grading.sandbox.protocol import OUT_OF_MEMORY, Script, Search
+from mlbyhand.grading.sandbox.watchman import EXERCISE_BYTES
+from mlbyhand.marking.near_miss import defining_cell, find_near_miss
 from mlbyhand.marking.observe import observe
-from mlbyhand.marking.records import Request
+from mlbyhand.marking.records import Case, Event, Inspection, Key, Outcome, Request
+from mlbyhand.marking.student_code import Namespace
+from mlbyhand.marking.values import OneOf, Opaque, plain
 
 
-def serve(shell: UnattendedShell, connection: socket.socket) -> None:
-    channel, replay = Channel(connection, Script, Request), Replay(shell)
+def serve(
+    shell: UnattendedShell, connection: socket.socket, locks: Sequence[Callable[[], None]] = ()
+) -> None:
+    channel = Channel(connection, Script, Request, Inspection, Search, Key, Case, OneOf, Opaque)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or it would pass for the student's own error
+    try:
+        for lock in locks:
+            lock()
+    except Exception as error:
+        channel.send(repr(error))
+        return
+    _seed_everything()
     sys.path.append(os.getcwd())  # for `%%writefile helpers.py`
     with contextlib.suppress(ChannelError):
-        _run_script(channel.receive(), replay, channel)
+        channel.send("")
+        _run_script(channel.receive(), shell, channel)
         while True:
-            channel.send(observe(replay.namespace, channel.receive()))
+            request = channel.receive()
+            answer = _search if isinstance(request, Search) else observe
+            channel.send(answer(shell.user_ns, request))
 
 
-def _run_script(script: Script, replay: Replay, channel: Channel) -> None:
-    for number, statement in enumerate(replay.statements(script.cells, script.dormant)):
-        if number not in script.skipped:
+def _seed_everything() -> None:
+    """So that code which draws its own random numbers gets the same verdict every time."""
+    random.seed(0)
+    np.random.seed(0)
+    vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits  # for default_rng()
+
+
+def _run_script(script: Script, shell: UnattendedShell, channel: Channel) -> None:
+    replay = Replay(shell, script.repair)
+    # Never touched, this costs no memory, but keeps the cells from reaching the limit.
+    with mmap.mmap(-1, EXERCISE_BYTES) as kept_for_exercises:
+        for number, statement in enumerate(replay.statements(script.cells, script.dormant)):
+            if number in script.skipped:
+                replay.leave_out(statement)
+                continue
             channel.send([number, statement.cell])
             try:
                 replay.run(statement)
             except MemoryError:
-                replay.namespace.clear()  # to make room for saying so
+                kept_for_exercises.close()  # to make room for saying so
                 channel.send(OUT_OF_MEMORY)
     replay.finish()
-    channel.send(replay.errors)
+    channel.send({"errors": replay.errors, "repaired": replay.repaired})
+
+
+def _search(namespace: Namespace, search: Search) -> list[Outcome]:
+    found = find_near_miss(search.key, defining_cell(search.key.name, namespace), namespace)
+    return [Outcome(Event.RETURNED, plain(found))]
 
 
 if __name__ == "__main__":  # where there is no fork, each child is started afresh

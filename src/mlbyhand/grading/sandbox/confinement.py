@@ -17,7 +17,7 @@ import pyseccomp
 from landlockpy import AccessFS, AccessNet, Ruleset, fs_for_abi
 
 from mlbyhand.course.layout import COURSE, PACKAGE, Course
-from mlbyhand.grading.sandbox.watchman import MEMORY_BYTES, SCRATCH_BYTES
+from mlbyhand.grading.sandbox.watchman import EXERCISE_BYTES, MEMORY_BYTES, SCRATCH_BYTES
 
 _SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/share/zoneinfo
     /etc/ld.so.cache /etc/localtime /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat
@@ -49,7 +49,7 @@ class Confinement:
         self._prctl = ctypes.CDLL(None, use_errno=True).prctl
         instructions = _syscall_filter()
         self._program = _Program(len(instructions) // 8, instructions)
-        self._address_space = _own_size() + MEMORY_BYTES
+        self._address_space = _own_size() + MEMORY_BYTES + EXERCISE_BYTES
         self._file_rules = _file_rules(scratch, private)
         _new_ruleset().close()  # fails here, where it can be reported, on a kernel without Landlock
 

@@ -1,24 +1,82 @@
 """Mark one submission's code, in processes of its own."""
 
-from dataclasses import dataclass
+import contextlib
+import importlib.util
+import re
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from mlbyhand.grading.sandbox.nursery import Nursery
-from mlbyhand.grading.sandbox.protocol import Script
-from mlbyhand.grading.sandbox.submission_run import SubmissionRun
+from mlbyhand.grading.sandbox.protocol import Script, Search
+from mlbyhand.grading.sandbox.submission_run import (
+    MachineTrouble,
+    SubmissionRun,
+    Ungradable,
+    run_reliably,
+)
+from mlbyhand.marking.libraries import COURSE_LIBRARIES
 from mlbyhand.marking.mark import mark
+from mlbyhand.marking.near_miss import FAULTS, NearMiss, is_worth_searching
 from mlbyhand.marking.records import Key, Verdict
+from mlbyhand.marking.render import verdict_text
 
 _MOST_CELL_ERRORS = 50
+_NOT_INSTALLED = re.compile(r"No module named '(\w+)'")
 
 
 @dataclass(frozen=True)
 class Result:
     verdicts: dict[str, Verdict]
     cell_errors: list[tuple[int, str]]
+    missing_packages: list[str] = field(default_factory=list)  # whose absence cost points
 
 
 def mark_script(nursery: Nursery, script: Script, keys: list[Key]) -> Result:
     """Raises Ungradable for a fault of the submission, and MachineTrouble for any other."""
-    with SubmissionRun(nursery, script) as run:
-        verdicts = mark(keys, run.observe)
-    return Result(verdicts, sorted(run.cell_errors.items())[:_MOST_CELL_ERRORS])
+    as_it_stands = replace(script, repair=False)
+    try:
+        verdicts, errors, repaired = run_reliably(nursery, script, partial(_mark, keys))
+    except Ungradable:  # perhaps for statements that a kernel would never have reached
+        verdicts, errors, repaired = run_reliably(nursery, as_it_stands, partial(_mark, keys))
+    if repaired and not all(verdict.passed for verdict in verdicts.values()):
+        with contextlib.suppress(Ungradable):
+            plain = run_reliably(nursery, as_it_stands, lambda run: mark(keys, run.observe))
+            verdicts |= {name: verdict for name, verdict in plain.items() if verdict.passed}
+    return Result(verdicts, sorted(errors.items())[:_MOST_CELL_ERRORS], _missing_packages(verdicts))
+
+
+def _mark(keys: list[Key], run: SubmissionRun) -> tuple[dict[str, Verdict], dict[int, str], bool]:
+    verdicts = mark(keys, run.observe)
+    with contextlib.suppress(Ungradable):  # advice must not cost a grade
+        for key in keys:
+            helpers_pass = all(verdicts[name].passed for name in key.calls)
+            if helpers_pass and is_worth_searching(verdicts[key.name], key):
+                verdicts[key.name] = _with_line_at_fault(verdicts[key.name], key, run)
+    return verdicts, run.cell_errors, run.repaired
+
+
+def _with_line_at_fault(verdict: Verdict, key: Key, run: SubmissionRun) -> Verdict:
+    public = replace(key, hidden=[], reference="", mistakes=[])
+    # The child has met hidden cases by now, so only the student's own lines are taken from it.
+    match run.observe(Search(public))[0].value:
+        case [str(fault), list(lines)] if fault in FAULTS:
+            own = [
+                (line[0], line[1])
+                for line in lines
+                if isinstance(line, list)
+                and len(line) == 2
+                and line[0] in range(10_000)
+                and run.is_own_line(line[1])
+            ]
+            if own:
+                return replace(verdict, evidence=(*verdict.evidence, NearMiss(fault, own).evidence))
+    return verdict
+
+
+def _missing_packages(verdicts: dict[str, Verdict]) -> list[str]:
+    texts = (verdict_text(verdict) for verdict in verdicts.values() if not verdict.passed)
+    missing = sorted({name for text in texts for name in _NOT_INSTALLED.findall(text)})
+    for name in missing:
+        if name in COURSE_LIBRARIES and not importlib.util.find_spec(name):
+            raise MachineTrouble(f"{name}, which the course allows, is not installed here")
+    return missing

@@ -4,12 +4,12 @@ import contextlib
 import os
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from platformdirs import user_cache_path
 from mlbyhand.course.mode import GRADING_VARIABLE
 from mlbyhand.errors import CourseError
 from mlbyhand.grading.sandbox.channel import Channel, ChannelError
-from mlbyhand.grading.sandbox.watchman import Watchman
+from mlbyhand.grading.sandbox.watchman import Breach, Watchman
 from mlbyhand.marking.records import Outcome
 from mlbyhand.marking.values import Opaque
 
@@ -44,29 +44,43 @@ class Child:
 
 
 class Nursery(ABC):
+    """Has one child at a time. Whatever goes wrong with the machine is an OSError."""
+
     def __init__(self) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="mlbyhand-"))
+        self._connection: socket.socket | None = None
 
     def close(self) -> None:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
-    @contextlib.contextmanager
-    def child(self) -> Iterator[Child]:
-        """A new child in an empty folder. It is gone afterwards, with all that it wrote."""
+    def start_child(self) -> Child:
+        """A new child in an empty folder."""
+        for entry in os.scandir(self.scratch):
+            (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry)
+        pid, self._connection = self._launch()
+        child = Child(Channel(self._connection, Outcome, Opaque), Watchman(pid, self.scratch))
+        child.channel.while_waiting(child.watchman)
         try:
-            with self._process() as (pid, connection), connection:
-                channel, watchman = (
-                    Channel(connection, Outcome, Opaque),
-                    Watchman(pid, self.scratch),
-                )
-                channel.while_waiting(watchman)
-                yield Child(channel, watchman)
-        finally:
-            for entry in os.scandir(self.scratch):
-                (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry)
+            problem = child.channel.receive()
+        except (ChannelError, Breach) as error:
+            raise ChildProcessError("a process ended before it was given any code") from error
+        if problem:
+            raise Unconfinable(f"a process could not lock itself ({problem})")
+        return child
+
+    def end_child(self) -> int:
+        """Kill the child, if there is one, and return its exit code."""
+        connection, self._connection = self._connection, None
+        if connection is None:
+            return 0
+        with connection:
+            return self._kill()
 
     @abstractmethod
-    def _process(self) -> contextlib.AbstractContextManager[tuple[int, socket.socket]]: ...
+    def _launch(self) -> tuple[int, socket.socket]: ...
+
+    @abstractmethod
+    def _kill(self) -> int: ...
 
     def _start(self, module: str, argument: int, **options: Any) -> "subprocess.Popen[bytes]":
         environment = {
@@ -92,78 +106,101 @@ class Nursery(ABC):
 
 
 class ForkingNursery(Nursery):
-    def __init__(self, private: list[Path] | None) -> None:
-        """Confined, with `private` kept unreadable wherever it lies, unless that is None."""
+    def __init__(self, private: list[Path] | None, user: str | None = None) -> None:
+        """Confined, with `private` kept unreadable wherever it lies, unless that is None.
+
+        Children run as `user`, if one is given, which takes root.
+        """
         super().__init__()
+        if user:
+            shutil.chown(self.scratch, user)
+        self._terms = [None if private is None else [str(p.resolve()) for p in private], user]
+        self._start_parent()
+
+    def close(self) -> None:
+        self._end_parent()
+        super().close()
+
+    def _start_parent(self) -> None:
         self._control, theirs = socket.socketpair()
         with theirs:
             handle = theirs.fileno()
             self._parent = self._start(
                 "warm_parent", handle, pass_fds=[handle], stdin=subprocess.DEVNULL
             )
-        self._replies, self._is_warm = Channel(self._control), False
-        self._replies.send(private and [str(path.resolve()) for path in private])
+            self._replies, self._is_warm = Channel(self._control), False
+            self._replies.send(self._terms)
 
-    def close(self) -> None:
-        self._control.shutdown(socket.SHUT_RDWR)
+    def _end_parent(self) -> None:
+        self._control.close()
         if not self._is_warm:
             self._parent.kill()
         self._parent.wait()
-        super().close()
 
-    @contextlib.contextmanager
-    def _process(self) -> Iterator[tuple[int, socket.socket]]:
+    def _launch(self) -> tuple[int, socket.socket]:
+        if self._parent.poll() is not None:
+            self._end_parent()
+            self._start_parent()
         if not self._is_warm and (problem := self._reply()):
             raise Unconfinable(problem)
         self._is_warm = True
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._control, [b"+"], [theirs.fileno()])
-        pid = self._reply()
+        self._pid: int = self._reply()
+        return self._pid, ours
+
+    def _kill(self) -> int:
         try:
-            yield pid, ours
-        finally:
             self._control.sendall(b"-")
-            self._reply()
+            return int(self._reply())
+        except OSError:
+            with contextlib.suppress(OSError):
+                os.killpg(self._pid, signal.SIGKILL)  # which its parent did not live to do
+            raise
 
     def _reply(self) -> Any:
         try:
             return self._replies.receive()
         except ChannelError as error:
-            raise CourseError(
-                "The process that runs submissions has ended. Run this again."
-            ) from error
+            self._end_parent()
+            raise ChildProcessError("the process that starts submissions ended") from error
 
 
 class SpawningNursery(Nursery):
     """Slower and unconfined, but needs no fork."""
 
-    @contextlib.contextmanager
-    def _process(self) -> Iterator[tuple[int, socket.socket]]:
+    def _launch(self) -> tuple[int, socket.socket]:
         with socket.create_server(("127.0.0.1", 0)) as server:
             server.settimeout(_START_SECONDS)
-            process = self._start("child", server.getsockname()[1], stdin=subprocess.PIPE)
+            self._process = self._start("child", server.getsockname()[1], stdin=subprocess.PIPE)
             try:
-                assert process.stdin is not None
-                token = secrets.token_bytes(16)  # any local program could connect to the port
-                with process.stdin:
-                    process.stdin.write(token)
-                connection, _ = server.accept()
-                connection.settimeout(_START_SECONDS)
-                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                if connection.recv(len(token)) != token:
-                    raise CourseError(
-                        "Another program answered in place of a submission's process."
-                    )
+                connection = self._accept(server)
                 # On Windows, a virtual environment's python.exe only launches the real one.
-                launched = psutil.Process(process.pid).children()
-                yield launched[0].pid if launched else process.pid, connection
-            finally:
-                with contextlib.suppress(psutil.Error):
-                    for descendant in psutil.Process(process.pid).children(recursive=True):
-                        descendant.kill()
-                process.kill()
-                process.wait()
+                launched = psutil.Process(self._process.pid).children()
+            except BaseException:
+                self._kill()
+                raise
+        return launched[0].pid if launched else self._process.pid, connection
+
+    def _accept(self, server: socket.socket) -> socket.socket:
+        assert self._process.stdin is not None
+        token = secrets.token_bytes(16)  # any local program could connect to the port
+        with self._process.stdin:
+            self._process.stdin.write(token)
+        connection, _ = server.accept()
+        connection.settimeout(_START_SECONDS)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if connection.recv(len(token)) != token:
+            raise ConnectionError("another program answered in place of a submission's process")
+        return connection
+
+    def _kill(self) -> int:
+        with contextlib.suppress(psutil.Error):
+            for descendant in psutil.Process(self._process.pid).children(recursive=True):
+                descendant.kill()
+        self._process.kill()
+        return self._process.wait()
 
 
 def refuse_if_unconfinable() -> None:
@@ -171,8 +208,10 @@ def refuse_if_unconfinable() -> None:
         raise Unconfinable("this system lacks Linux's Landlock, seccomp or fork")
 
 
-def open_nursery(private: list[Path] | None) -> Nursery:
-    return ForkingNursery(private) if private is not None or _can_fork() else SpawningNursery()
+def open_nursery(private: list[Path] | None, user: str | None = None) -> Nursery:
+    if private is not None or user or _can_fork():
+        return ForkingNursery(private, user)
+    return SpawningNursery()
 
 
 def _can_fork() -> bool:

@@ -4,7 +4,7 @@ import tempfile
 
 from mlbyhand.grading.sandbox.nursery import Nursery, Unconfinable
 from mlbyhand.grading.sandbox.protocol import Script
-from mlbyhand.grading.sandbox.submission_run import SubmissionRun, Ungradable
+from mlbyhand.grading.sandbox.submission_run import SubmissionRun, run_reliably
 from mlbyhand.marking.records import Request
 
 _ATTEMPTS = {
@@ -20,11 +20,13 @@ _ATTEMPTS = {
 def prove_guards(nursery: Nursery) -> None:
     with tempfile.NamedTemporaryFile() as canary:
         attempts = [attempt.format(path=canary.name) for attempt in _ATTEMPTS.values()]
-        with SubmissionRun(nursery, Script([f"import os, socket; {a}" for a in attempts])) as run:
-            try:
-                run.observe(Request("os", None, 1))
-            except Ungradable as error:
-                raise Unconfinable("a trial process could not lock itself") from error
+        script = Script([f"import os, socket; {attempt}" for attempt in attempts])
+        errors = run_reliably(nursery, script, _cell_errors)
     for cell, what in enumerate(_ATTEMPTS, 1):
-        if not run.cell_errors.get(cell, "").startswith("PermissionError"):
+        if not errors.get(cell, "").startswith("PermissionError"):
             raise Unconfinable(f"a trial process was able to {what}")
+
+
+def _cell_errors(run: SubmissionRun) -> dict[int, str]:
+    run.observe(Request("os", None, 1))
+    return run.cell_errors

@@ -8,10 +8,12 @@ import gc
 import importlib
 import os
 import pkgutil
+import pwd
 import signal
 import socket
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from mlbyhand.course.shell import UnattendedShell
@@ -22,10 +24,11 @@ from mlbyhand.grading.sandbox.child import serve
 def main(control: socket.socket) -> None:
     """For each socket sent over `control`, fork; at the next byte, end that child and reply."""
     judge = Channel(control)
-    private = judge.receive()
+    private, user = judge.receive()
     shell = _warm_up()
     try:
-        lock_child = _confine(private) if private is not None else lambda: None
+        locks: list[Callable[[], None]] = [partial(_become, pwd.getpwnam(user))] if user else []
+        locks += [_confine(private)] if private is not None else []
     except Exception as error:
         judge.send(str(error))
         return
@@ -38,8 +41,7 @@ def main(control: socket.socket) -> None:
                 try:
                     control.close()
                     os.setpgid(0, 0)
-                    lock_child()
-                    serve(shell, connection)
+                    serve(shell, connection, locks)
                 finally:
                     os._exit(0)
         try:
@@ -49,8 +51,14 @@ def main(control: socket.socket) -> None:
             os.kill(child, signal.SIGKILL)
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-        judge.send("")
+            _, status = os.waitpid(child, 0)
+        judge.send(os.waitstatus_to_exitcode(status))
+
+
+def _become(account: pwd.struct_passwd) -> None:
+    os.setgroups([])
+    os.setgid(account.pw_gid)
+    os.setuid(account.pw_uid)
 
 
 def _confine(private: list[str]) -> Callable[[], None]:

@@ -39,6 +39,7 @@ def add_sample_size_cases_and_mistakes(exercise):
     exercise.public("A single rule.", log_size=0.0, epsilon=0.1, delta=0.04)
     exercise.public("A thousand rules.", log_size=math.log(1000), epsilon=0.2, delta=0.01)
     exercise.public("More rules than a float can count.", log_size=1000.0, epsilon=0.3, delta=0.05)
+    exercise.public("A small ε, and a large δ.", log_size=2.0, epsilon=0.05, delta=0.4)
     exercise.mistake(
         "rounded_down",
         "You round down, which leaves the sample just too small. N must be at least your formula's value.",
@@ -360,6 +361,8 @@ simulate_erm.public(
     wrong=[[1.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]],
     counts=[[1, 2, 3, 4]],
 )
+simulate_erm.public("A sample that is larger than the population, with one clear winner.",
+wrong=THREE_RULES, counts=[[6, 5, 1, 6]])
 
 
 def random_simulation(rng, N):
@@ -638,6 +641,8 @@ growth_function.public("One rule, listed twice.", labellings=[[0, 1, 1], [0, 1, 
 growth_function.public(
     "Only the last point gets both labels.", labellings=[[0, 1, 0], [0, 1, 1]], n=1
 )
+growth_function.public("Five rules with no pattern to them.",
+labellings=[[0, 0, 1, 0], [1, 0, 1, 0], [0, 1, 1, 0], [1, 0, 1, 1], [0, 0, 0, 0]], n=3)
 
 
 @growth_function.hidden
@@ -845,6 +850,8 @@ choose_by_bound.public(
 choose_by_bound.public(
     "Two classes tie.", train_errors=[0.4, 0.1, 0.1], log_sizes=[2.0, 5.0, 5.0], N=100, delta=0.1
 )
+choose_by_bound.public("The last class wins, and it is not the one that fits best.",
+train_errors=[0.21, 0.1, 0.16], log_sizes=[20.0, 24.0, 10.0], N=100, delta=0.1)
 
 
 @choose_by_bound.hidden

@@ -51,6 +51,8 @@ kmeans_loss.public(
 kmeans_loss.public(
     "A centre with no examples.", X=LINE, centers=[[2.0], [50.0], [9.0]], labels=[0, 0, 2, 2]
 )
+kmeans_loss.public("Coordinates of either sign.",
+X=[[-4.0, -2.0], [0.0, 3.0], [1.0, 1.0]], centers=[[-4.0, 0.0], [-1.0, -1.0]], labels=[1,0,1])
 
 
 @kmeans_loss.hidden
@@ -168,6 +170,8 @@ assign_clusters.public(
     "3 and 7 are ties: either centre is right.", X=LINE, centers=[[1.0], [5.0], [9.0]]
 )
 assign_clusters.public("One centre, far away.", X=LINE, centers=[[2001.0]])
+assign_clusters.public("Coordinates of either sign, and some close calls.",
+X=[[4.0, -3.0], [-3.0, -2.0], [1.0, -2.0], [2.0, 2.0]], centers=[[0.0, 3.0], [-1.0, 1.0], [0.0, -3.0]])
 
 
 @assign_clusters.hidden
@@ -316,6 +320,8 @@ update_centers.public(
     centers=[[1.0], [3.0], [5.0]],
     labels=[1, 0, 1, 2],
 )
+update_centers.public("Negative coordinates, in the empty cluster's centre too.",
+X=[[-1.0, 2.0], [-5.0, -4.0], [3.0, -2.0]], centers=[[1.0, 0.0], [-6.0, 3.0], [2.0, -1.0]], labels=[0,0,2])
 
 
 @update_centers.hidden
@@ -481,6 +487,8 @@ lloyd.public(
     start=[[-1.0], [2.0]],
     max_rounds=10**8,
 )
+lloyd.public("Three rounds are allowed, and they are too few to settle. The last centre is never used.",
+X=[[0.0], [1.0], [2.0], [4.0], [5.0], [6.0], [10.0], [24.0]], start=[[0.0],[1.0],[-20.0]], max_rounds=3)
 
 
 @lloyd.hidden
@@ -660,6 +668,8 @@ kmeans_plus_plus.public(
     X=[[2.0], [2.0], [5.0], [6.0], [2.0]],
     draws=[0.3, 0.01, 0.99],
 )
+kmeans_plus_plus.public("Four centres, and coordinates of either sign.",
+X=[[-1.0, -1.0], [-1.0, -2.0], [3.0, 0.0], [-5.0, -1.0], [-3.0, 1.0], [3.0, 2.0]], draws=[0.143, 0.503, 0.463, 0.443])
 
 
 @kmeans_plus_plus.hidden
@@ -825,6 +835,8 @@ merge_cost.public("The example from the text.", size_a=1, mean_a=[1.0], size_b=3
 merge_cost.public("Two lone points.", size_a=1, mean_a=[0.0], size_b=1, mean_b=[4.0])
 merge_cost.public("Two features.", size_a=6, mean_a=[1.0, 5.0], size_b=4, mean_b=[4.0, 1.0])
 merge_cost.public("The same mean.", size_a=2, mean_a=[3.0, 1.0], size_b=5, mean_b=[3.0, 1.0])
+merge_cost.public("Means of either sign.",
+size_a=2, mean_a=[-3.0, 1.0], size_b=3, mean_b=[-1.0, -4.0])
 
 
 @merge_cost.hidden
@@ -936,6 +948,8 @@ silhouettes.public(
     X=DECIMALS,
     labels=[0, 1, 0, 1, 1, 0],
 )
+silhouettes.public("Four clusters, and two of them have a single member.",
+X=[[0.0], [2.0], [3.0], [4.0], [5.0], [12.0], [14.0]], labels=[3, 1, 1, 0, 2, 2, 2])
 
 
 @silhouettes.hidden

@@ -34,7 +34,7 @@ def verdict_on_edits(lesson, name, edits, *definitions):
     return verdict(keys(lesson)[name], answers(lesson, source, *definitions))
 
 
-@pytest.mark.parametrize("tiny", [1e-6, 3e-8, 1e-10, 2.2e-16, 1e-30])
+@pytest.mark.parametrize("tiny", [1e-4, 1e-5, 1e-6, 3e-8, 1e-10, 2.2e-16, 1e-30])
 @pytest.mark.parametrize(("lesson_id", "name"), PADDED)
 def test_a_small_number_added_for_safety_is_named_whatever_its_size(lesson_id, name, tiny):
     result = verdict_on_edits(lesson_id, name, PADDED[lesson_id, name], f"TINY = {tiny}")

@@ -361,8 +361,11 @@ simulate_erm.public(
     wrong=[[1.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]],
     counts=[[1, 2, 3, 4]],
 )
-simulate_erm.public("A sample that is larger than the population, with one clear winner.",
-wrong=THREE_RULES, counts=[[6, 5, 1, 6]])
+simulate_erm.public(
+    "A sample that is larger than the population, with one clear winner.",
+    wrong=THREE_RULES,
+    counts=[[6, 5, 1, 6]],
+)
 
 
 def random_simulation(rng, N):
@@ -641,8 +644,11 @@ growth_function.public("One rule, listed twice.", labellings=[[0, 1, 1], [0, 1, 
 growth_function.public(
     "Only the last point gets both labels.", labellings=[[0, 1, 0], [0, 1, 1]], n=1
 )
-growth_function.public("Five rules with no pattern to them.",
-labellings=[[0, 0, 1, 0], [1, 0, 1, 0], [0, 1, 1, 0], [1, 0, 1, 1], [0, 0, 0, 0]], n=3)
+growth_function.public(
+    "Five rules with no pattern to them.",
+    labellings=[[0, 0, 1, 0], [1, 0, 1, 0], [0, 1, 1, 0], [1, 0, 1, 1], [0, 0, 0, 0]],
+    n=3,
+)
 
 
 @growth_function.hidden
@@ -850,8 +856,13 @@ choose_by_bound.public(
 choose_by_bound.public(
     "Two classes tie.", train_errors=[0.4, 0.1, 0.1], log_sizes=[2.0, 5.0, 5.0], N=100, delta=0.1
 )
-choose_by_bound.public("The last class wins, and it is not the one that fits best.",
-train_errors=[0.21, 0.1, 0.16], log_sizes=[20.0, 24.0, 10.0], N=100, delta=0.1)
+choose_by_bound.public(
+    "The last class wins, and it is not the one that fits best.",
+    train_errors=[0.21, 0.1, 0.16],
+    log_sizes=[20.0, 24.0, 10.0],
+    N=100,
+    delta=0.1,
+)
 
 
 @choose_by_bound.hidden

@@ -51,8 +51,12 @@ kmeans_loss.public(
 kmeans_loss.public(
     "A centre with no examples.", X=LINE, centers=[[2.0], [50.0], [9.0]], labels=[0, 0, 2, 2]
 )
-kmeans_loss.public("Coordinates of either sign.",
-X=[[-4.0, -2.0], [0.0, 3.0], [1.0, 1.0]], centers=[[-4.0, 0.0], [-1.0, -1.0]], labels=[1,0,1])
+kmeans_loss.public(
+    "Coordinates of either sign.",
+    X=[[-4.0, -2.0], [0.0, 3.0], [1.0, 1.0]],
+    centers=[[-4.0, 0.0], [-1.0, -1.0]],
+    labels=[1, 0, 1],
+)
 
 
 @kmeans_loss.hidden
@@ -159,6 +163,14 @@ assign_clusters = Exercise(
         "Each row gives both results: where its smallest entry is, and what that entry is.",
     ],
 )
+assign_clusters.ready_made(
+    "scipy.cluster.vq.vq",
+    "scipy.spatial.KDTree",
+    "scipy.spatial.cKDTree",
+    "sklearn.metrics.pairwise_distances_argmin_min",
+    "sklearn.neighbors.BallTree",
+    "sklearn.neighbors.KDTree",
+)
 assign_clusters.public("The example from the text.", X=LINE, centers=[[0.0], [4.0]])
 assign_clusters.public("Two features.", X=PLANE, centers=[[6.0, 5.5], [1.0, 1.0], [0.0, 5.0]])
 assign_clusters.public(
@@ -170,8 +182,11 @@ assign_clusters.public(
     "3 and 7 are ties: either centre is right.", X=LINE, centers=[[1.0], [5.0], [9.0]]
 )
 assign_clusters.public("One centre, far away.", X=LINE, centers=[[2001.0]])
-assign_clusters.public("Coordinates of either sign, and some close calls.",
-X=[[4.0, -3.0], [-3.0, -2.0], [1.0, -2.0], [2.0, 2.0]], centers=[[0.0, 3.0], [-1.0, 1.0], [0.0, -3.0]])
+assign_clusters.public(
+    "Coordinates of either sign, and some close calls.",
+    X=[[4.0, -3.0], [-3.0, -2.0], [1.0, -2.0], [2.0, 2.0]],
+    centers=[[0.0, 3.0], [-1.0, 1.0], [0.0, -3.0]],
+)
 
 
 @assign_clusters.hidden
@@ -320,8 +335,12 @@ update_centers.public(
     centers=[[1.0], [3.0], [5.0]],
     labels=[1, 0, 1, 2],
 )
-update_centers.public("Negative coordinates, in the empty cluster's centre too.",
-X=[[-1.0, 2.0], [-5.0, -4.0], [3.0, -2.0]], centers=[[1.0, 0.0], [-6.0, 3.0], [2.0, -1.0]], labels=[0,0,2])
+update_centers.public(
+    "Negative coordinates, in the empty cluster's centre too.",
+    X=[[-1.0, 2.0], [-5.0, -4.0], [3.0, -2.0]],
+    centers=[[1.0, 0.0], [-6.0, 3.0], [2.0, -1.0]],
+    labels=[0, 0, 2],
+)
 
 
 @update_centers.hidden
@@ -453,6 +472,8 @@ lloyd = Exercise(
         "update. One more assignment puts that right.",
     ],
 )
+lloyd.allows("sklearn.neighbors.NearestNeighbors")
+lloyd.ready_made("scipy.cluster.vq.kmeans", "scipy.cluster.vq.kmeans2", "sklearn.cluster.k_means")
 lloyd.public("The table from the text.", X=LINE, start=[[0.0], [4.0]], max_rounds=10)
 # A centre of 22/3 is distinctive, so stale labels are named whatever the code does with no rounds.
 lloyd.public(
@@ -487,8 +508,12 @@ lloyd.public(
     start=[[-1.0], [2.0]],
     max_rounds=10**8,
 )
-lloyd.public("Three rounds are allowed, and they are too few to settle. The last centre is never used.",
-X=[[0.0], [1.0], [2.0], [4.0], [5.0], [6.0], [10.0], [24.0]], start=[[0.0],[1.0],[-20.0]], max_rounds=3)
+lloyd.public(
+    "Three rounds are allowed, and they are too few to settle. The last centre is never used.",
+    X=[[0.0], [1.0], [2.0], [4.0], [5.0], [6.0], [10.0], [24.0]],
+    start=[[0.0], [1.0], [-20.0]],
+    max_rounds=3,
+)
 
 
 @lloyd.hidden
@@ -658,6 +683,8 @@ kmeans_plus_plus = Exercise(
         "every pick.",
     ],
 )
+kmeans_plus_plus.allows("sklearn.neighbors.NearestNeighbors")
+kmeans_plus_plus.ready_made("sklearn.cluster.kmeans_plusplus")
 kmeans_plus_plus.public("The example from the text.", X=LINE, draws=[0.3, 0.2])
 kmeans_plus_plus.public("One centre.", X=LINE, draws=[0.8])
 kmeans_plus_plus.public("The gaps are 0, 4, 36 and 100.", X=LINE, draws=[0.2, 0.31])
@@ -668,8 +695,11 @@ kmeans_plus_plus.public(
     X=[[2.0], [2.0], [5.0], [6.0], [2.0]],
     draws=[0.3, 0.01, 0.99],
 )
-kmeans_plus_plus.public("Four centres, and coordinates of either sign.",
-X=[[-1.0, -1.0], [-1.0, -2.0], [3.0, 0.0], [-5.0, -1.0], [-3.0, 1.0], [3.0, 2.0]], draws=[0.143, 0.503, 0.463, 0.443])
+kmeans_plus_plus.public(
+    "Four centres, and coordinates of either sign.",
+    X=[[-1.0, -1.0], [-1.0, -2.0], [3.0, 0.0], [-5.0, -1.0], [-3.0, 1.0], [3.0, 2.0]],
+    draws=[0.143, 0.503, 0.463, 0.443],
+)
 
 
 @kmeans_plus_plus.hidden
@@ -835,8 +865,9 @@ merge_cost.public("The example from the text.", size_a=1, mean_a=[1.0], size_b=3
 merge_cost.public("Two lone points.", size_a=1, mean_a=[0.0], size_b=1, mean_b=[4.0])
 merge_cost.public("Two features.", size_a=6, mean_a=[1.0, 5.0], size_b=4, mean_b=[4.0, 1.0])
 merge_cost.public("The same mean.", size_a=2, mean_a=[3.0, 1.0], size_b=5, mean_b=[3.0, 1.0])
-merge_cost.public("Means of either sign.",
-size_a=2, mean_a=[-3.0, 1.0], size_b=3, mean_b=[-1.0, -4.0])
+merge_cost.public(
+    "Means of either sign.", size_a=2, mean_a=[-3.0, 1.0], size_b=3, mean_b=[-1.0, -4.0]
+)
 
 
 @merge_cost.hidden
@@ -931,6 +962,7 @@ silhouettes = Exercise(
         "those means.",
     ],
 )
+silhouettes.ready_made("sklearn.metrics.silhouette_samples")
 silhouettes.public("The example from the text.", X=LINE, labels=[0, 0, 1, 1])
 silhouettes.public("One example is alone, and one is misplaced.", X=LINE, labels=[1, 0, 0, 0])
 silhouettes.public("Three clusters.", X=[*LINE, [12.0], [20.0]], labels=[2, 2, 0, 1, 0, 1])
@@ -948,8 +980,11 @@ silhouettes.public(
     X=DECIMALS,
     labels=[0, 1, 0, 1, 1, 0],
 )
-silhouettes.public("Four clusters, and two of them have a single member.",
-X=[[0.0], [2.0], [3.0], [4.0], [5.0], [12.0], [14.0]], labels=[3, 1, 1, 0, 2, 2, 2])
+silhouettes.public(
+    "Four clusters, and two of them have a single member.",
+    X=[[0.0], [2.0], [3.0], [4.0], [5.0], [12.0], [14.0]],
+    labels=[3, 1, 1, 0, 2, 2, 2],
+)
 
 
 @silhouettes.hidden

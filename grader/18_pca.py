@@ -47,8 +47,12 @@ project.public(
     mean=[10.0, 20.0],
     components=TURN,
 )
-project.public("Features and a mean of either sign.",
-X=[[-3.0, 4.0], [2.0, -6.0]], mean=[-1.0, 2.0], components=[[0.8, 0.6]])
+project.public(
+    "Features and a mean of either sign.",
+    X=[[-3.0, 4.0], [2.0, -6.0]],
+    mean=[-1.0, 2.0],
+    components=[[0.8, 0.6]],
+)
 
 
 @project.hidden
@@ -150,8 +154,12 @@ reconstruct.public(
     mean=[10.0, 20.0],
     components=TURN,
 )
-reconstruct.public("Codes and a mean of either sign.",
-codes=[[-5.0], [10.0]], mean=[-1.0, 2.0], components=[[0.8, 0.6]])
+reconstruct.public(
+    "Codes and a mean of either sign.",
+    codes=[[-5.0], [10.0]],
+    mean=[-1.0, 2.0],
+    components=[[0.8, 0.6]],
+)
 
 
 @reconstruct.hidden
@@ -237,6 +245,9 @@ covariance = Exercise(
         "columns into rows for the first.",
     ],
 )
+covariance.ready_made(
+    "numpy.cov", "numpy.ma.cov", "pandas.DataFrame.cov", "sklearn.covariance.empirical_covariance"
+)
 covariance.public("The four points from the text.", X=FOUR_POINTS)
 covariance.public(
     "One feature falls as another rises, and the third never varies.",
@@ -249,8 +260,7 @@ covariance.public("A single feature.", X=[[1.0], [2.0], [6.0]])
 covariance.public(
     "Enough examples and features to show up a loop.", X=np.arange(52.0 * 8).reshape(52, 8) % 7
 )
-covariance.public("Features of either sign.",
-X=[[-4.0, 5.0], [1.0, 1.0], [-3.0, 0.0]])
+covariance.public("Features of either sign.", X=[[-4.0, 5.0], [1.0, 1.0], [-3.0, 0.0]])
 
 
 @covariance.hidden
@@ -342,6 +352,7 @@ pca = Exercise(
         "Eigenvector i is `vectors[:, i]`, a column. Pick out the k columns, and then make them rows.",
     ],
 )
+pca.allows("sklearn.covariance.EmpiricalCovariance")
 
 
 @pca.probe
@@ -396,8 +407,17 @@ pca.public(
     X=np.eye(3),
     k=2,
 )
-pca.public("A small cloud, with negative coordinates.",
-X=[[-1.3, -0.4, -0.7], [-1.3, -1.3, -0.6], [-1.2, -1.0, 0.5], [-0.1, -0.1, 0.5], [-1.1, 0.3, -1.3]], k=3)
+pca.public(
+    "A small cloud, with negative coordinates.",
+    X=[
+        [-1.3, -0.4, -0.7],
+        [-1.3, -1.3, -0.6],
+        [-1.2, -1.0, 0.5],
+        [-0.1, -0.1, 0.5],
+        [-1.1, 0.3, -1.3],
+    ],
+    k=3,
+)
 
 
 @pca.hidden
@@ -721,8 +741,7 @@ pca_from_svd.public(
     s=[8.0, 6.0, 2.0, 0.0],
     k=4,
 )
-pca_from_svd.public("Two examples.",
-P=np.array([[1, 1], [-1, 1]]) / np.sqrt(2), s=[6.0, 0.0], k=1)
+pca_from_svd.public("Two examples.", P=np.array([[1, 1], [-1, 1]]) / np.sqrt(2), s=[6.0, 0.0], k=1)
 
 
 @pca_from_svd.hidden
@@ -850,8 +869,12 @@ cosine_neighbors.public(
     row=0,
     count=2,
 )
-cosine_neighbors.public("A row with a negative entry, and neighbours that point away from it.",
-vectors=[[3.0, -4.0], [-1.0, 0.0], [0.0, 2.0], [4.0, -3.0], [-12.0, -5.0]], row=0, count=4)
+cosine_neighbors.public(
+    "A row with a negative entry, and neighbours that point away from it.",
+    vectors=[[3.0, -4.0], [-1.0, 0.0], [0.0, 2.0], [4.0, -3.0], [-12.0, -5.0]],
+    row=0,
+    count=4,
+)
 
 
 @cosine_neighbors.hidden

@@ -950,7 +950,7 @@ def choosing_columns(adaboost, pool, y, rounds):
     X = np.arange(len(y), dtype=float)[:, None]
 
     def learn(X, y, weights):
-        errors = np.asarray(weights) @ (y[:, None] != pool)
+        errors = np.asarray(weights) @ (y[:, None] != pool) / np.sum(np.abs(weights))
         best = np.argmin(errors + 1e-5 * np.arange(len(errors)))  # ties go to the first
         return lambda X: pool[np.asarray(X, dtype=int)[:, 0], best]
 

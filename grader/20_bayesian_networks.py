@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 from mlbyhand.classroom.binary_networks import ASIA_PARENTS, table
 
 LAWN = dict(
@@ -255,11 +256,13 @@ enumerate_posterior.mistake(
     "each assignment.",
     ("completed = evidence |", "completed = evidence\n        completed |="),
 )
-enumerate_posterior.mistake(
+add_small_number_mistake(
+    enumerate_posterior,
     "padded_denominator",
     "A small constant in the denominator swamps the probability of rare evidence. That probability "
     "is above zero, so divide by it as it is.",
-    ("mass[0] + mass[1]", "mass[0] + mass[1] + 1e-12"),
+    ("mass[0] + mass[1]", "mass[0] + mass[1] + SMALL"),
+    digits=(12, 4),
 )
 enumerate_posterior.mistake(
     "both_values",
@@ -1229,7 +1232,7 @@ likelihood_weighting.mistake(
     "padded_denominator",
     "A small constant in the denominator swamps the weights of rare evidence. Divide by their "
     "sum as it is.",
-    ("np.sum(worth)", "(np.sum(worth) + 1e-6)"),
+    ("np.sum(worth)", "(np.sum(worth) + 1e-12)"),
 )
 likelihood_weighting.mistake(
     "own_generator",

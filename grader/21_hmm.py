@@ -4,6 +4,7 @@ from decimal import Decimal
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, OneOf, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 from mlbyhand.classroom.tagging import toy_model
 
 TOY = dict(zip(["pi", "A", "B"], toy_model(), strict=True))
@@ -218,11 +219,13 @@ path_log_probability.mistake(
 path_log_probability.mistake(
     "padded_zeros", PADDED_ZEROS, ("states[1:]])", "states[1:]] + 1e-300)")
 )
-path_log_probability.mistake(
+add_small_number_mistake(
+    path_log_probability,
     "padded_rare_words",
     PADDED_RARE_WORDS,
-    ("states[1:]])", "states[1:]] + 1e-12)"),
-    ("B[states, obs]", "B[states, obs] + 1e-12"),
+    ("states[1:]])", "states[1:]] + SMALL)"),
+    ("B[states, obs]", "B[states, obs] + SMALL"),
+    digits=(12, 4),
 )
 
 
@@ -511,11 +514,13 @@ hmm_forward.mistake(
         "arriving.max(0) + np.log(np.exp(arriving - arriving.max(0)).sum(0))",
     ),
 )
-hmm_forward.mistake(
+add_small_number_mistake(
+    hmm_forward,
     "padded_rare_words",
     PADDED_RARE_WORDS,
-    ("obs].T)", "obs].T + 1e-12)"),
-    ("log(A)", "log(A + 1e-12)"),
+    ("obs].T)", "obs].T + SMALL)"),
+    ("log(A)", "log(A + SMALL)"),
+    digits=(12, 4),
 )
 
 
@@ -634,11 +639,13 @@ hmm_backward.mistake(
         "leaving.max(1) + np.log(np.exp(leaving.T - leaving.max(1)).sum(0))",
     ),
 )
-hmm_backward.mistake(
+add_small_number_mistake(
+    hmm_backward,
     "padded_rare_words",
     PADDED_RARE_WORDS,
-    ("obs].T)", "obs].T + 1e-12)"),
-    ("log(A)", "log(A + 1e-12)"),
+    ("obs].T)", "obs].T + SMALL)"),
+    ("log(A)", "log(A + SMALL)"),
+    digits=(12, 4),
 )
 hmm_backward.mistake(
     "padded_zeros",

@@ -20,6 +20,12 @@ def random_layer(rng):
     return X, rng.normal(size=(kh, kw, C, F)), (2, rows, columns, F)
 
 
+CONVOLUTIONS = [
+    *(f"scipy.signal.{name}" for name in ("convolve", "convolve2d", "fftconvolve", "oaconvolve")),
+    *(f"scipy.signal.{name}" for name in ("correlate", "correlate2d")),
+    *(f"scipy.ndimage.{name}" for name in ("convolve", "correlate")),
+]
+
 conv_output_size = Exercise(
     points=1,
     hints=[
@@ -128,6 +134,7 @@ convolve_image = Exercise(
         "itself, so give it the size before padding.",
     ],
 )
+convolve_image.ready_made(*CONVOLUTIONS)
 convolve_image.public(
     "The example from the text.",
     image=[[1.0, 2.0, 0.0], [0.0, 1.0, 3.0], [4.0, 0.0, 1.0]],
@@ -283,6 +290,7 @@ conv_layer = Exercise(
         "output's shape. Add the bias once.",
     ],
 )
+conv_layer.ready_made(*CONVOLUTIONS)
 conv_layer.public(
     "Section 2's row, with a bias of 10.",
     X=one_row(0, 0, 5, 5, 2),
@@ -473,6 +481,7 @@ max_pool = Exercise(
         "`np.maximum` compares two of them.",
     ],
 )
+max_pool.ready_made("scipy.ndimage.maximum_filter", "scipy.ndimage.grey_dilation")
 max_pool.public(
     "The example from the text.",
     X=np.reshape([1.0, 7, 0, 2, 3, 4, 5, 1, 0, 0, 8, 6, 2, 1, 3, 4], (1, 4, 4, 1)),

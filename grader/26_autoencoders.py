@@ -1,6 +1,7 @@
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 
 def stack(*layers):
@@ -784,14 +785,16 @@ fine_tuning_loss.mistake(
     "probability: it may round to 0, and its logarithm is then infinite.",
     (" - np.max(head_scores, axis=1, keepdims=True)", ""),
 )
-fine_tuning_loss.mistake(
+add_small_number_mistake(
+    fine_tuning_loss,
     "padded_probability",
     "You pad or clip a probability before its logarithm, which caps the loss of a very wrong answer. "
     "The formula needs no probabilities.",
     (
         "log_totals - lowered[np.arange(len(y)), y]",
-        "-np.log(np.exp(lowered[np.arange(len(y)), y] - log_totals) + 1e-12)",
+        "-np.log(np.exp(lowered[np.arange(len(y)), y] - log_totals) + SMALL)",
     ),
+    digits=(12, 4),
 )
 fine_tuning_loss.mistake(
     "sum_for_mean",

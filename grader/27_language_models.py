@@ -4,6 +4,7 @@ from collections import Counter
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, OneOf, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 
 def cut(*sentences):
@@ -207,6 +208,7 @@ perplexity = Exercise(
         "Sentences play no part in the equation. `np.concatenate` puts all their tokens together.",
     ],
 )
+perplexity.ready_made("scipy.stats.gmean", "statistics.geometric_mean")
 perplexity.public("The example from the text.", chances=(np.array([0.5, 0.125]),))
 perplexity.public("Always one in ten.", chances=(np.full(3, 0.1),))
 perplexity.public(
@@ -287,11 +289,13 @@ perplexity.mistake(
     "token out, or to raise its probability, rewards the model for its worst guesses.",
     ("return np.inf", "every_chance = every_chance[every_chance > 0]"),
 )
-perplexity.mistake(
+add_small_number_mistake(
+    perplexity,
     "padded_probabilities",
     "You raise tiny probabilities before taking the logarithm, which flatters the model. Use them as "
     "they are.",
-    ("np.concatenate(chances)", "np.concatenate(chances) + 1e-12"),
+    ("np.concatenate(chances)", "np.concatenate(chances) + SMALL"),
+    digits=(12, 5, 4),
 )
 perplexity.mistake(
     "two_to_the_nats",
@@ -718,11 +722,13 @@ apply_temperature.mistake(
     "the largest can do neither.",
     ("(p / np.max(p))", "p"),
 )
-apply_temperature.mistake(
+add_small_number_mistake(
+    apply_temperature,
     "zeros_revived",
     "A token of probability 0 comes back to life. A high temperature blows up any stand-in for its "
     "0, or for its logarithm of -inf, so leave it exactly as it is.",
-    ("(p / np.max(p))", "(p / np.max(p) + 1e-12)"),
+    ("(p / np.max(p))", "(p / np.max(p) + SMALL)"),
+    digits=(12, 4),
 )
 apply_temperature.mistake(
     "subtracted_the_largest",

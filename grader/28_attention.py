@@ -10,6 +10,9 @@ softmax = Exercise(
         "`keepdims=True` leaves that axis with size 1, so that the result broadcasts back against `z`.",
     ],
 )
+softmax.ready_made(
+    "scipy.special.softmax", "scipy.special.log_softmax", "sklearn.utils.extmath.softmax"
+)
 softmax.public("The example from the text.", z=[0.0, np.log(3)])
 softmax.public("Each row on its own.", z=[[1.0, 2.0, 3.0], [0.0, 0.0, 1.0]])
 softmax.public("Down the columns.", z=[[1.0, 2.0], [3.0, 2.5]], axis=0)

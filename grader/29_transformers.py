@@ -1,6 +1,7 @@
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 
 def numbers(rng, *shape, spread=1.0):
@@ -904,6 +905,7 @@ count_gpt_parameters = Exercise(
         "output layer has nothing of its own.",
     ],
 )
+count_gpt_parameters.ready_made("mlbyhand.classroom.gpt.new_gpt")
 count_gpt_parameters.public("No blocks.", vocabulary=10, context=5, d=2, n_blocks=0)
 count_gpt_parameters.public("One block.", vocabulary=10, context=5, d=2, n_blocks=1)
 count_gpt_parameters.public("Three wider blocks.", vocabulary=100, context=16, d=10, n_blocks=3)
@@ -1125,14 +1127,16 @@ next_token_loss.mistake(
     "number with its own targets.",
     ("S[np.arange(len(S))[:, None], ", "S[:, "),
 )
-next_token_loss.mistake(
+add_small_number_mistake(
+    next_token_loss,
     "padded_probability",
     "Adding a little to a probability before the log caps the surprise. Use the formula's last "
     "form, which needs no such guard.",
     (
         "np.log(np.sum(np.exp(S), axis=-1)) - of_wanted",
-        "-np.log(np.exp(of_wanted) / np.sum(np.exp(S), axis=-1) + 1e-12)",
+        "-np.log(np.exp(of_wanted) / np.sum(np.exp(S), axis=-1) + SMALL)",
     ),
+    digits=(12, 5, 4),
 )
 next_token_loss.mistake(
     "largest_score_counted_once",

@@ -1,6 +1,7 @@
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Question
+from mlbyhand.authoring.small_numbers import add_small_number_mistake
 
 T, F = True, False
 
@@ -239,12 +240,14 @@ preference_loss.mistake(
     "take the exponential and the logarithm together.",
     ("np.logaddexp(0, -reward_gaps)", "np.log(1 + np.exp(-reward_gaps))"),
 )
-preference_loss.mistake(
+add_small_number_mistake(
+    preference_loss,
     "capped",
     "A badly ordered pair's loss is capped, as happens when the gap is clipped or a tiny number is "
     "added inside the logarithm. Such a pair then gives no gradient. Use `np.logaddexp`, which "
     "needs no such guard.",
-    ("np.logaddexp(0, -reward_gaps)", "-np.log(1 / (1 + np.exp(-reward_gaps)) + 1e-12)"),
+    ("np.logaddexp(0, -reward_gaps)", "-np.log(1 / (1 + np.exp(-reward_gaps)) + SMALL)"),
+    digits=(12, 5, 4),
 )
 preference_loss.mistake(
     "log_likelihood",

@@ -115,8 +115,8 @@ lesson.check("kmeans_loss")
 # ### Exercise: `assign_clusters`
 #
 # This is the nearest-prototype rule of the [welcome lesson](00_welcome.ipynb), with the gaps added.
-# It will run thousands of times. Any correct method passes, but your widgets will be far quicker if
-# you loop over the few centres, or not at all, than if you loop over the examples.
+# It will run thousands of times. A loop over the examples passes, but your widgets will be far
+# quicker if you loop over the few centres, or not at all.
 
 
 # %%

@@ -12,6 +12,17 @@ PADDED = [
     ("11_logistic_regression", "class_log_probabilities", "padded"),
     ("11_logistic_regression", "softmax_loss_and_gradient", "padded"),
     ("13_backpropagation", "cross_entropy", "clipped"),
+    ("20_bayesian_networks", "enumerate_posterior", "padded_denominator"),
+    ("20_bayesian_networks", "likelihood_weighting", "padded_denominator"),
+    ("21_hmm", "path_log_probability", "padded_rare_words"),
+    ("21_hmm", "hmm_forward", "padded_rare_words"),
+    ("21_hmm", "hmm_backward", "padded_rare_words"),
+    ("21_hmm", "viterbi", "padded_emissions"),
+    ("26_autoencoders", "fine_tuning_loss", "padded_probability"),
+    ("27_language_models", "perplexity", "padded_probabilities"),
+    ("27_language_models", "apply_temperature", "zeros_revived"),
+    ("29_transformers", "next_token_loss", "padded_probability"),
+    ("30_rlhf", "preference_loss", "capped"),
 ]
 SIZES = [1e-4, 1e-5, 1e-6, 1.2e-7, 3e-8, 1e-10, 2.2e-16, 1e-20]
 
@@ -36,3 +47,13 @@ def logistic_loss(w, X, y):
 """
     lesson = "11_logistic_regression"
     assert verdict(keys(lesson)["logistic_loss"], answers(lesson, source)).mistake == "padded"
+
+
+def test_clipped_gaps_are_named_as_a_cap():
+    source = """
+def preference_loss(r_chosen, r_rejected):
+    return np.mean(np.log1p(np.exp(np.clip(r_rejected - r_chosen, -500, 500))))
+"""
+    assert (
+        verdict(keys("30_rlhf")["preference_loss"], answers("30_rlhf", source)).mistake == "capped"
+    )

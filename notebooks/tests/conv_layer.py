@@ -42,6 +42,16 @@ KEYS = r'''[
     "conv_output_size"
   ],
   "vectorised": true,
+  "ready_made": [
+    "scipy.signal.convolve",
+    "scipy.signal.convolve2d",
+    "scipy.signal.fftconvolve",
+    "scipy.signal.oaconvolve",
+    "scipy.signal.correlate",
+    "scipy.signal.correlate2d",
+    "scipy.ndimage.convolve",
+    "scipy.ndimage.correlate"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.conv_layers.with_conv_backward",

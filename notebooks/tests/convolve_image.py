@@ -39,6 +39,16 @@ KEYS = r'''[
   "calls": [
     "conv_output_size"
   ],
+  "ready_made": [
+    "scipy.signal.convolve",
+    "scipy.signal.convolve2d",
+    "scipy.signal.fftconvolve",
+    "scipy.signal.oaconvolve",
+    "scipy.signal.correlate",
+    "scipy.signal.correlate2d",
+    "scipy.ndimage.convolve",
+    "scipy.ndimage.correlate"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.conv_layers.with_conv_backward",

@@ -34,6 +34,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "one_feed_forward_layer", "message": "The feed-forward network has two linear layers: out to 4d, and back to d.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 34}, {"$": "Outcome", "event": "returned", "value": 90}, {"$": "Outcome", "event": "returned", "value": 3940}]}
   ],
   "rtol": 0,
+  "ready_made": [
+    "mlbyhand.classroom.gpt.new_gpt"
+  ],
   "allowed": [
     "mlbyhand.classroom.austen_text",
     "mlbyhand.classroom.adam.Adam",

@@ -35,6 +35,10 @@ KEYS = r'''[
     "conv_output_size"
   ],
   "vectorised": true,
+  "ready_made": [
+    "scipy.ndimage.maximum_filter",
+    "scipy.ndimage.grey_dilation"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.conv_layers.with_conv_backward",

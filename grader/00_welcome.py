@@ -268,6 +268,7 @@ squared_distances = Exercise(
 squared_distances.public("The bills above.", X=[[40, 18], [50, 19], [47, 15]], point=[44, 17])
 squared_distances.public("As many features as rows.", X=[[1.0, 2.5], [4.0, 0.0]], point=[0.0, 1.0])
 squared_distances.public("Enough rows to show up a loop.", X=np.arange(64.0)[:, None], point=[1.0])
+squared_distances.public("Negative coordinates.", X=[[-1.0, 2.0], [3.0, -4.0]], point=[-2.0, -1.0])
 
 
 @squared_distances.hidden
@@ -359,6 +360,12 @@ nearest_prototype.public(
 )
 nearest_prototype.public("Small distances.", X=[[0.1], [0.6]], prototypes=[[0.7], [0.2]])
 nearest_prototype.public("Large distances.", X=[[3e6], [9e6]], prototypes=[[7e6], [4e6]])
+nearest_prototype.public(
+    "A diagonal step of 3 each way is longer than a straight one of 4.",
+    X=[[0.0, 0.0]],
+    prototypes=[[3.0, 3.0], [4.0, 0.0]],
+)
+nearest_prototype.public("Negative coordinates.", X=[[-3.0], [2.0]], prototypes=[[4.0], [-2.0]])
 
 
 @nearest_prototype.hidden

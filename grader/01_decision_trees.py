@@ -101,6 +101,11 @@ tree_predict.public(
     tree=ask(0, 2, {5: ask(1, 0, {2: ask(1, 1, {1: leaf(1), 0: leaf(4)})}), 1: leaf(0)}),
     X=[[2, 0, 5], [2, 0, 1], [2, 1, 5]],
 )
+tree_predict.public(
+    "The last example has no branch, and stops at a node whose label is not 0.",
+    tree=ask(2, 0, {0: leaf(0), 1: leaf(1)}),
+    X=[[1], [4]],
+)
 
 
 @tree_predict.hidden
@@ -614,6 +619,21 @@ best_split.public(
     y=[0, 1, 1, 1],
 )
 best_split.public("Two gains that are equal but for rounding: either is right.", **ROUNDING_TIE)
+best_split.public(
+    "Every gain is zero, and the constant columns come first.",
+    X=[[2, 3, 0]] * 3 + [[2, 3, 1]] * 3,
+    y=[0, 1, 2, 0, 1, 2],
+)
+best_split.public(
+    "Three labels, and columns whose gains are close.",
+    X=[[2, 3, 3], [3, 2, 2], [2, 3, 2], [2, 2, 2], [2, 3, 3], [1, 1, 2], [1, 1, 2], [2, 2, 3]],
+    y=[0, 0, 1, 1, 2, 1, 2, 0],
+)
+best_split.public(
+    "In each column, most of the examples share one value.",
+    X=[[1, 3, 2], [2, 2, 2], [3, 2, 2], [1, 2, 2], [2, 3, 2], [2, 2, 2], [2, 2, 2], [1, 2, 3]],
+    y=[1, 2, 0, 2, 0, 2, 0, 0],
+)
 
 
 def noisy_examples(rng, N, D):
@@ -815,6 +835,38 @@ id3.public(
     "Two features tie but for rounding, and so do some labels: any choice is right.",
     **ROUNDING_TIE,
     max_depth=1,
+)
+id3.public(
+    "Three features with the values 2 and 3. The limit stops a third question.",
+    X=[[2, 3, 2], [2, 3, 3], [3, 3, 2], [3, 3, 3], [3, 2, 3], [2, 2, 2], [3, 3, 2]],
+    y=[2, 1, 2, 1, 2, 2, 1],
+    max_depth=2,
+)
+id3.public(
+    "Four questions in a row would help, and three are allowed.",
+    X=2
+    + np.array(
+        [
+            [0, 0, 0, 1],
+            [0, 0, 0, 0],
+            [1, 0, 0, 0],
+            [0, 0, 1, 0],
+            [1, 0, 0, 1],
+            [0, 1, 0, 0],
+            [0, 0, 0, 1],
+            [0, 0, 1, 0],
+            [0, 0, 0, 0],
+            [0, 0, 0, 0],
+        ]
+    ),
+    y=[2, 1, 1, 0, 0, 2, 2, 1, 0, 1],
+    max_depth=3,
+)
+id3.public(
+    "Identical rows that cannot be told apart, with no 0 or 1 in them.",
+    X=[[2, 3], [2, 3], [2, 3]],
+    y=[2, 3, 3],
+    max_depth=2,
 )
 
 
@@ -1071,6 +1123,36 @@ prune_tree.public(
     y=[0, 1, 0, 1],
 )
 prune_tree.public("No examples at all.", tree=STUMP, X=np.zeros((0, 2), int), y=np.zeros(0, int))
+prune_tree.public(
+    "Four labels and four values. One of the two lower questions goes.",
+    tree=ask(
+        0, 2, {2: ask(1, 1, {2: leaf(2), 3: leaf(3)}), 3: ask(3, 0, {1: leaf(1), 3: leaf(2)})}
+    ),
+    X=[[3, 2, 3], [3, 1, 2], [3, 1, 1], [0, 3, 2], [0, 1, 3], [1, 2, 3], [3, 3, 2], [3, 2, 2]],
+    y=[0, 1, 3, 1, 3, 0, 3, 2],
+)
+prune_tree.public(
+    "Every question helps, though one of them is reached by a single example.",
+    tree=ask(
+        3, 2, {0: ask(2, 1, {0: leaf(3), 3: leaf(2)}), 2: ask(2, 0, {1: leaf(3), 2: leaf(0)})}
+    ),
+    X=[[1, 3, 2], [2, 0, 1], [0, 0, 0], [2, 3, 2]],
+    y=[0, 3, 3, 0],
+)
+prune_tree.public(
+    "The root saves just one mistake among many.",
+    tree=ask(1, 0, {1: ask(2, 2, {2: leaf(3), 3: leaf(1)}), 3: leaf(1)}),
+    X=[[3, 0, 2], [1, 2, 3], [3, 2, 0], [3, 1, 3], [2, 0, 1], [3, 2, 2], [2, 2, 1], [1, 3, 0]],
+    y=[2, 3, 1, 1, 2, 0, 2, 2],
+)
+prune_tree.public(
+    "Every example is wrong, with the questions or without them.",
+    tree=ask(
+        2, 1, {2: ask(0, 0, {0: leaf(0), 1: leaf(3)}), 3: ask(0, 2, {0: leaf(1), 2: leaf(0)})}
+    ),
+    X=[[2, 3, 0], [2, 3, 2], [0, 2, 3]],
+    y=[3, 1, 1],
+)
 
 
 @prune_tree.hidden

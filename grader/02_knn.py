@@ -23,6 +23,9 @@ pairwise_distances.public(
     A=[[0.6], [2.7]],
     B=[[0.600000001], [2.700000001]],
 )
+pairwise_distances.public(
+    "Negative coordinates in both sets.", A=[[-1.0, -2.0]], B=[[2.0, 2.0], [-6.0, 10.0]]
+)
 
 
 @pairwise_distances.hidden
@@ -222,6 +225,13 @@ add_voting_cases(knn_predict)
 knn_predict.public(
     "A tied vote.", X_train=[[0.0], [1.0], [5.0]], y_train=[1, 3, 8], X_query=[[0.2]], k=2
 )
+knn_predict.public(
+    "A diagonal step of 3 each way is longer than a straight one of 4.",
+    X_train=[[3.0, 3.0], [4.0, 0.0]],
+    y_train=[2, 0],
+    X_query=[[0.0, 0.0]],
+    k=1,
+)
 
 
 @knn_predict.accept
@@ -373,6 +383,14 @@ _NOISY_LINE = dict(
 choose_k.public("One candidate is best.", **_NOISY_LINE, ks=[1, 3, 7])
 choose_k.public("Two candidates tie.", **_NOISY_LINE, ks=[1, 3, 5, 7])
 choose_k.public("Candidates out of order.", **_NOISY_LINE, ks=[5, 7, 1, 3])
+choose_k.public(
+    "No candidate is perfect, and three of them tie.",
+    X_train=[[-8.0], [-7.0], [-5.0], [-4.0], [-1.0], [4.0], [7.0]],
+    y_train=[1, 1, 1, 1, 0, 1, 0],
+    X_val=[[-6.75], [-2.75], [-1.75], [3.25], [5.25], [7.25]],
+    y_val=[1, 0, 0, 1, 0, 1],
+    ks=[3, 5, 7, 1],
+)
 
 
 @choose_k.hidden
@@ -482,14 +500,21 @@ standardize.public(
     X_train=[[0.1, 5.0], [0.2, 5.0], [0.6, 5.0]],
     X_other=[[0.3, 7.0], [0.5, 4.0]],
 )
+standardize.public(
+    "Three features with negative values. The first never varies.",
+    X_train=[[-2.0, -7.0, 4.0], [-2.0, 3.0, -2.0]],
+    X_other=[[-3.0, -12.0, 7.0]],
+)
 
 
 @standardize.hidden
 def mixed_scales(rng):
     """features of very different sizes, one of which never varies."""
     scales = 10.0 ** rng.integers(-1, 4, size=4)
-    X_train, X_other = ((rng.normal(size=(n, 4)) + 2) * scales for n in rng.integers(3, 15, size=2))
-    X_train[:, rng.integers(4)] = rng.integers(-5, 6)  # a whole number, so its mean is exact
+    sizes = rng.choice([8, 16]), rng.integers(3, 15)
+    X_train, X_other = ((rng.normal(size=(n, 4)) + 2) * scales for n in sizes)
+    # A whole number in 8 or 16 rows, so that its mean is exact however it is computed.
+    X_train[:, rng.integers(4)] = rng.integers(-5, 6)
     return dict(X_train=X_train, X_other=X_other)
 
 
@@ -619,6 +644,13 @@ weighted_knn_predict.public(
     X_train=[[1.0], [1.0], [1.0]],
     y_train=[0, 1, 1],
     X_query=[[1.0]],
+    k=3,
+)
+weighted_knn_predict.public(
+    "In two dimensions, two neighbours at distance 5 outvote one at distance 3.",
+    X_train=[[3.0, 4.0], [0.0, -5.0], [0.0, 3.0]],
+    y_train=[1, 1, 2],
+    X_query=[[0.0, 0.0]],
     k=3,
 )
 

@@ -314,6 +314,12 @@ cross_validate.public(
 cross_validate.public(
     "Leave-one-out.", X=[[1.0], [3.0], [8.0]], y=[1, 1, 0], splits=splits_of([2], [0], [1])
 )
+cross_validate.public(
+    "Negative features and predictions.",
+    X=[[-4.0], [1.0], [-2.0]],
+    y=[1, 1, 1],
+    splits=splits_of([1], [2, 0]),
+)
 
 
 @cross_validate.hidden
@@ -645,6 +651,13 @@ random_search.public(
     draws=[[0.0, 0.5], [0.5, 0.25], [1.0, 1.0]],
     ideal=[6.0, 12.0],
 )
+random_search.public(
+    "Three hyperparameters, one with a range below 1. The third trial narrowly beats the last.",
+    lows=[0.01, 1.0, 1.0],
+    highs=[0.16, 16.0, 81.0],
+    draws=[[0.0, 1.0, 1.0], [1.0, 0.0, 0.5], [0.5, 0.25, 0.75], [0.5, 0.25, 0.55]],
+    ideal=[0.04, 2.7, 20.0],
+)
 
 
 @random_search.hidden
@@ -788,6 +801,11 @@ precision_recall.public("An alarm for everyone.", y=[0, 1, 0, 0], predicted=[1, 
 precision_recall.public("No alarms.", y=[0, 1, 1], predicted=[0, 0, 0])
 precision_recall.public("No positives.", y=[0, 0, 0], predicted=[0, 1, 0])
 precision_recall.public("Neither.", y=[0, 0], predicted=[0, 0])
+precision_recall.public(
+    "Three of five positives are caught, with one false alarm.",
+    y=[1, 1, 1, 1, 1, 0],
+    predicted=[1, 0, 1, 0, 1, 1],
+)
 
 
 @precision_recall.hidden
@@ -907,6 +925,11 @@ roc_curve.public(
     "Out of order, and not between 0 and 1.", y=[0, 1, 1, 0, 1], scores=[3.0, -1.0, 7.0, -4.0, 1.0]
 )
 roc_curve.public("Every score is the same.", y=[0, 1, 1], scores=[0.5, 0.5, 0.5])
+roc_curve.public(
+    "Several examples of each label share a score.",
+    y=[1, 1, 0, 0, 0, 1, 0],
+    scores=[6.0, 6.0, 6.0, 2.0, 2.0, 5.0, 9.0],
+)
 
 
 @roc_curve.hidden
@@ -1210,6 +1233,13 @@ equal_recall_thresholds.public(
     scores=[2.0, -1.0, -3.0, 5.0, 0.0, 4.0, 6.0],
     groups=[0, 0, 0, 2, 1, 1, 2],
     target=1.0,
+)
+equal_recall_thresholds.public(
+    "A low target, which the highest positive meets alone.",
+    y=[1, 0, 1, 1, 1],
+    scores=[0.3, 0.9, 0.7, 0.2, 0.5],
+    groups=[0, 0, 0, 0, 0],
+    target=0.2,
 )
 
 

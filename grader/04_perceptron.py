@@ -55,6 +55,9 @@ perceptron_predict.public(
 perceptron_predict.public(
     "A bias that is too small to change the sign.", X=[[2.0, 1.0, 0.0]], w=[-1.0, -1.0, 1.0], b=2.0
 )
+perceptron_predict.public(
+    "The bias only just changes the sign.", X=[[1.0, 0.25]], w=[1.0, 2.0], b=-2.0
+)
 
 
 @perceptron_predict.hidden
@@ -268,6 +271,19 @@ perceptron_update.public(
     "A mistake that one update does not cure.", w=[-9.0, 1.0], b=0.0, x=[1.0, 0.5], y=1
 )
 perceptron_update.public("A mistake, with a large bias.", w=[1.0, 1.0], b=3.0, x=[1.5, -0.5], y=-1)
+perceptron_update.public(
+    "A score of zero, with a negative feature and a negative bias.",
+    w=[1.0, 3.0],
+    b=-1.0,
+    x=[-2.0, 1.0],
+    y=1,
+)
+perceptron_update.public(
+    "A mistake, with negative weights.", w=[-3.0, -1.0], b=1.0, x=[-1.0, 1.0], y=-1
+)
+perceptron_update.public(
+    "No mistake, so a negative weight stays as it is.", w=[-3.0, 1.0], b=-1.0, x=[-1.5, 2.0], y=1
+)
 
 
 def example_with_agreement(rng, agreement):
@@ -448,6 +464,12 @@ train_perceptron.public(
     X=[[1.0, 0.0, 2.0], [2.0, 1.0, 0.5], [0.0, 3.0, 1.0], [1.5, 2.0, 0.0], [-1.0, 1.0, 2.5]],
     y=[1, -1, 1, 1, -1],
     max_epochs=2,
+)
+train_perceptron.public(
+    "Negative features, and no separator.",
+    X=[[-3.0, 3.0], [3.0, -2.0], [-1.0, 0.0], [1.0, 0.0]],
+    y=[-1, 1, 1, -1],
+    max_epochs=4,
 )
 
 
@@ -646,6 +668,13 @@ line_margin.public(
 line_margin.public(
     "An example on the boundary.", X=[[-1.0, 2.0], [0.0, 0.0]], y=[1, -1], w=[3.0, 4.0], b=-5.0
 )
+line_margin.public(
+    "The worst example is a +1 on the wrong side.",
+    X=[[-3.0], [2.0], [-1.0]],
+    y=[1, 1, -1],
+    w=[2.0],
+    b=1.0,
+)
 
 
 @line_margin.hidden
@@ -763,6 +792,13 @@ mistake_bound.public("The same line, with w and b tripled.", **ABC, w=[6.0, 0.0]
 mistake_bound.public("One feature, and no bias.", X=[[2.0], [-3.0]], y=[1, -1], w=[1.0], b=0.0)
 mistake_bound.public(
     "As many examples as features.", X=[[3.0, -4.0], [1.0, 1.0]], y=[-1, 1], w=[1.0, 2.0], b=1.5
+)
+mistake_bound.public(
+    "A negative weight and a negative bias.",
+    X=[[1.0, -1.0], [2.0, 1.0], [-1.0, 0.0]],
+    y=[1, -1, -1],
+    w=[1.0, -3.0],
+    b=-2.0,
 )
 
 
@@ -887,6 +923,18 @@ averaged_perceptron.public("One epoch.", **ABC, epochs=1)
 averaged_perceptron.public("Five epochs, of which the last three are clean.", **ABC, epochs=5)
 averaged_perceptron.public(
     "Not separable: a -1 between two +1s.", X=[[0.5], [1.0], [3.0]], y=[1, -1, 1], epochs=4
+)
+averaged_perceptron.public(
+    "Negative features, and every label is -1.",
+    X=[[2.0, -1.0], [-3.0, -2.0], [3.0, 2.0]],
+    y=[-1, -1, -1],
+    epochs=3,
+)
+averaged_perceptron.public(
+    "Four examples, with mistakes in every epoch.",
+    X=[[1.0, 3.0], [2.0, 3.0], [-1.0, 1.0], [-2.0, 0.0]],
+    y=[-1, 1, 1, -1],
+    epochs=4,
 )
 
 

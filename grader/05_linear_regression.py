@@ -31,6 +31,7 @@ def add_loss_cases(exercise):
         y=[1.0, 0.0, 2.0, 5.0],
     )
     exercise.public("One example.", w=[1.0, -1.0, 0.5], X=[[1.0, 2.0, 3.0]], y=[3.0])
+    exercise.public("Negative targets.", w=[-1.0], X=[[2.0], [-1.0]], y=[-5.0, -1.0])
 
 
 def random_problem(rng, N, D):
@@ -52,6 +53,7 @@ design_matrix.public(
 design_matrix.public("The example from the text: a flat array.", features=[0.0, 1.0, 2.0])
 design_matrix.public("A single feature that is already a column.", features=[[0.5], [-2.0]])
 design_matrix.public("One example of three features.", features=[[7.0, 8.0, 9.0]])
+design_matrix.public("A flat array with a negative entry.", features=[-1.5, 4.0])
 
 
 @design_matrix.hidden
@@ -259,6 +261,9 @@ fit_line.public(
     "Unevenly spaced, and out of order.", x=[4.0, 0.0, 1.0, 7.0], y=[1.0, 6.0, 3.0, 2.0]
 )
 fit_line.public("A repeated x.", x=[1.0, 1.0, 3.0], y=[0.0, 2.0, 6.0])
+fit_line.public("Both means are negative.", x=[-5.0, -2.0, 1.0], y=[-8.0, 1.0, -2.0])
+fit_line.public("A falling line, with negative targets.", x=[1.0, 2.0, 6.0], y=[-1.0, -4.0, -7.0])
+fit_line.public("Targets in the millions.", x=[0.0, 1.0, 2.0, 5.0], y=[3e6, 1e6, 2e6, 8e6])
 
 
 @fit_line.hidden
@@ -503,6 +508,9 @@ fit_least_squares.public(
     X=[[1.0, 0.0], [1.0, 0.001], [1.0, 0.002]],
     y=TINY_Y,
 )
+fit_least_squares.public(
+    "Negative features and targets.", X=[[1.0, -3.0], [1.0, -1.0], [1.0, 1.0]], y=[-4.0, 1.0, -6.0]
+)
 
 
 @fit_least_squares.hidden
@@ -627,6 +635,11 @@ r_squared.public("Always the mean.", y=TINY_Y, predictions=[4.0, 4.0, 4.0])
 r_squared.public(
     "Every prediction is 3 too high.", y=[1.0, 2.0, 3.0, 6.0], predictions=[4.0, 5.0, 6.0, 9.0]
 )
+r_squared.public(
+    "Negative targets, and predictions that are worse than their mean.",
+    y=[-5.0, -2.0, 1.0],
+    predictions=[0.0, -2.0, -3.0],
+)
 
 
 @r_squared.hidden
@@ -745,6 +758,9 @@ leverages.public(
 leverages.public("Two points: the line follows each of them all the way.", X=SQUARE_X)
 leverages.public("Two features.", X=TWO_FEATURES)
 leverages.public("Only an intercept.", X=[[1.0], [1.0], [1.0], [1.0]])
+leverages.public(
+    "A feature that is mostly negative.", X=[[1.0, -4.0], [1.0, -1.0], [1.0, 2.0], [1.0, -1.0]]
+)
 
 
 @leverages.hidden

@@ -97,6 +97,7 @@ gradient_descent.public(
 )
 gradient_descent.public("A start at the minimum.", H=[[2.0]], b=[2.0], w0=[1.0], lr=0.1, steps=2)
 gradient_descent.public("No steps.", H=[[2.0]], b=[0.0], w0=[4.0], lr=0.25, steps=0)
+gradient_descent.public("A negative start.", H=[[2.0]], b=[1.0], w0=[-3.0], lr=0.25, steps=1)
 
 
 @gradient_descent.hidden
@@ -182,6 +183,10 @@ largest_stable_rate.public("The example from the text.", X=[[1.0], [1.0]])
 largest_stable_rate.public("Correlated columns.", X=[[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]])
 largest_stable_rate.public(
     "A feature in small units.", X=[[1.0, 2000.0], [1.0, 3000.0], [1.0, 5000.0]]
+)
+largest_stable_rate.public(
+    "Three columns, each of which tends to oppose the others.",
+    X=[[2.0, -1.0, 0.0], [0.0, 2.0, -1.0], [-1.0, 0.0, 2.0]],
 )
 
 
@@ -279,6 +284,7 @@ best_rate.public("The example from the text.", curvatures=[1.0, 3.0])
 best_rate.public("Out of order, with others in between.", curvatures=[2.0, 9.0, 1.0, 3.0])
 best_rate.public("A round bowl.", curvatures=[4.0, 4.0])
 best_rate.public("One weight.", curvatures=[0.5])
+best_rate.public("The gentlest curvature is not 1.", curvatures=[8.0, 2.0])
 
 
 @best_rate.hidden
@@ -376,6 +382,20 @@ backtrack.public("Two weights.", H=[[1.0, 0.0], [0.0, 5.0]], b=[0.0, 1.0], w=[3.
 backtrack.public("A small gradient.", H=[[3.0]], b=[0.0], w=[0.25], lr=1.0)
 backtrack.public("A bowl so steep that it takes 35 halvings.", H=[[3e10]], b=[0.0], w=[1.0], lr=1.0)
 backtrack.public("At the minimum, both sides are equal.", H=[[2.0]], b=[2.0], w=[1.0], lr=1.0)
+backtrack.public(
+    "A negative weight, and a gradient with both signs.",
+    H=[[3.0, -1.0], [-1.0, 5.0]],
+    b=[1.0, 0.0],
+    w=[-1.0, 0.0],
+    lr=1.3,
+)
+backtrack.public(
+    "Two weights of opposite signs that affect each other.",
+    H=[[2.0, -1.0], [-1.0, 3.0]],
+    b=[2.0, 1.0],
+    w=[-2.0, 1.0],
+    lr=1.3,
+)
 
 
 @backtrack.hidden
@@ -473,6 +493,12 @@ smooth_abs_gradient.public(
 )
 smooth_abs_gradient.public("The example from the text.", w=[0.15], X=[[5.0]], y=[0.0])
 smooth_abs_gradient.public("An enormous residual.", w=[1.0], X=[[2.0]], y=[1e15])
+smooth_abs_gradient.public(
+    "Negative weights, features and targets.",
+    w=[-1.0, 0.5],
+    X=[[2.0, -3.0], [-1.0, 1.0], [1.0, -2.0]],
+    y=[-2.75, -0.9, 0.4],
+)
 
 
 @smooth_abs_gradient.hidden
@@ -725,6 +751,14 @@ sgd.public(
     w0=[0.0, 1.0],
     lr=0.5,
     batches=(np.array([2, 0]), np.array([1])),
+)
+sgd.public(
+    "Negative numbers throughout, and batches of two.",
+    X=[[1.0, -2.0], [-1.0, 3.0], [2.0, 1.0]],
+    y=[-3.0, 2.0, -1.0],
+    w0=[-2.0, 0.5],
+    lr=0.125,
+    batches=(np.array([1, 2]), np.array([0, 1])),
 )
 
 

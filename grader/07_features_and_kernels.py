@@ -198,6 +198,9 @@ quadratic_feature_map.public("One feature.", A=[[0.0], [2.0]], B=[[1.0], [-3.0],
 quadratic_feature_map.public(
     "Three features.", A=[[1.0, 2.0, -1.0], [0.0, 1.0, 3.0]], B=[[2.0, 1.0, 1.0]], c=1.0
 )
+quadratic_feature_map.public(
+    "Four features, of both signs.", A=[[-1.0, 2.0, -2.0, 3.0]], B=[[2.0, -1.0, 1.0, 1.0]], c=2.0
+)
 
 
 @quadratic_feature_map.hidden
@@ -807,6 +810,13 @@ kernel_regression.public(
 )
 kernel_regression.public(
     "The queries are the training points.", **TWO_EXAMPLES, X_query=[[0.0], [1.0]], eps=1.5
+)
+kernel_regression.public(
+    "Negative features and predictions.",
+    X_train=[[-1.0], [2.0]],
+    y_train=[-4.0, 1.0],
+    X_query=[[-2.0], [1.0]],
+    eps=0.5,
 )
 
 

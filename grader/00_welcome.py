@@ -9,6 +9,12 @@ error_rate = Exercise(
         "In arithmetic, True counts as 1 and False as 0. What is the average of such an array?",
     ],
 )
+error_rate.ready_made(
+    "sklearn.metrics.accuracy_score",
+    "sklearn.metrics.zero_one_loss",
+    "sklearn.metrics.hamming_loss",
+    "scipy.spatial.distance.hamming",
+)
 error_rate.public("One wrong in four.", y_true=[0, 1, 2, 2], y_pred=[0, 2, 2, 2])
 error_rate.public("Labels far apart.", y_true=[0, 0, 5, 1, 2], y_pred=[5, 1, 0, 1, 2])
 error_rate.public("One wrong in three.", y_true=[1, 0, 1], y_pred=[1, 1, 1])
@@ -78,6 +84,9 @@ majority_vote = Exercise(
         "Look up `np.unique` with `return_counts`, or `np.bincount`, or `collections.Counter`.",
         "`np.argmax` gives the position of the largest count. Which label does that position stand for?",
     ],
+)
+majority_vote.ready_made(
+    "statistics.mode", "statistics.multimode", "scipy.stats.mode", "pandas.Series.mode"
 )
 majority_vote.public("A clear winner.", labels=[2, 0, 2, 1, 2])
 majority_vote.public("Labels that skip values.", labels=[9, 4, 7, 9, 4, 12, 4, 9, 4])
@@ -265,6 +274,14 @@ squared_distances = Exercise(
         "You want one total for each example, so the axis of length D must disappear.",
     ],
 )
+squared_distances.ready_made(
+    "scipy.spatial.distance.cdist",
+    "scipy.spatial.distance_matrix",
+    "sklearn.metrics.pairwise_distances",
+    "sklearn.metrics.euclidean_distances",
+    "scipy.spatial.minkowski_distance",
+    "scipy.spatial.minkowski_distance_p",
+)
 squared_distances.public("The bills above.", X=[[40, 18], [50, 19], [47, 15]], point=[44, 17])
 squared_distances.public("As many features as rows.", X=[[1.0, 2.5], [4.0, 0.0]], point=[0.0, 1.0])
 squared_distances.public("Enough rows to show up a loop.", X=np.arange(64.0)[:, None], point=[1.0])
@@ -342,6 +359,14 @@ nearest_prototype = Exercise(
         "One call of `squared_distances` fills in the table for one prototype.",
         "`np.argmin` gives the position of the smallest entry. The prototypes' axis must disappear.",
     ],
+)
+nearest_prototype.ready_made(
+    "sklearn.metrics.pairwise_distances_argmin",
+    "sklearn.metrics.pairwise_distances_argmin_min",
+    "scipy.cluster.vq.vq",
+    "scipy.spatial.cKDTree",
+    "sklearn.neighbors.KDTree",
+    "sklearn.neighbors.BallTree",
 )
 nearest_prototype.public(
     "The prototypes from the text.",

@@ -125,8 +125,6 @@ NO_BRANCH = (
 )
 NEVER_LOOKS = (' and row[node["feature"]] in node["branches"]', "")
 tree_predict.mistake("missing_branch", NO_BRANCH, NEVER_LOOKS)
-# A KeyError is worded differently for numpy's integers.
-tree_predict.mistake("missing_branch_in_an_array", NO_BRANCH, NEVER_LOOKS, ("X.tolist()", "X"))
 tree_predict.mistake(
     "feature_zero_is_false",
     "You take a question about column 0 for a leaf, because Python treats 0 as false. Test "
@@ -216,6 +214,7 @@ entropy = Exercise(
         "`np.log2` works on a whole array. Weight each label's surprise by its share, and add up.",
     ],
 )
+entropy.ready_made("scipy.stats.entropy")
 entropy.public("Three to one, as in the table.", y=[0, 0, 0, 1])
 entropy.public("An even mixture.", y=[0, 1, 1, 0, 1, 0])
 entropy.public("Three labels.", y=[0, 0, 1, 2])
@@ -334,6 +333,9 @@ information_gain = Exercise(
         "Weight each group's entropy by its share of all the examples. Subtract the total from the "
         "entropy before the split.",
     ],
+)
+information_gain.ready_made(
+    "sklearn.metrics.mutual_info_score", "sklearn.feature_selection.mutual_info_classif"
 )
 information_gain.public(
     "The eight people from the text.", x=[0, 0, 0, 1, 1, 1, 1, 1], y=[0, 0, 0, 0, 0, 0, 1, 1]
@@ -455,6 +457,7 @@ mutual_information = Exercise(
         "logarithm.",
     ],
 )
+mutual_information.ready_made("sklearn.metrics.mutual_info_score")
 mutual_information.public("The table from the text.", counts=[[3, 0], [3, 2]])
 mutual_information.public("No empty cell.", counts=[[4, 1], [2, 3]])
 mutual_information.public("Both rows have the same mixture.", counts=[[1, 2], [3, 6]])

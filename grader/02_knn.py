@@ -13,6 +13,14 @@ pairwise_distances = Exercise(
         "`np.maximum` compares each entry with a number. Use it before the square root.",
     ],
 )
+pairwise_distances.ready_made(
+    "scipy.spatial.distance.cdist",
+    "scipy.spatial.distance_matrix",
+    "sklearn.metrics.pairwise_distances",
+    "sklearn.metrics.euclidean_distances",
+    "scipy.spatial.distance.pdist",
+    "scipy.spatial.minkowski_distance",
+)
 pairwise_distances.public(
     "Two points against three.", A=[[1.0, 2.0], [4.0, 2.0]], B=[[4.0, 6.0], [1.0, 2.0], [1.0, -2.0]]
 )
@@ -221,6 +229,7 @@ knn_predict = Exercise(
         "`np.bincount` counts each label, and the position of its largest count is the winning label.",
     ],
 )
+knn_predict.allows("sklearn.neighbors.NearestNeighbors")
 add_voting_cases(knn_predict)
 knn_predict.public(
     "A tied vote.", X_train=[[0.0], [1.0], [5.0]], y_train=[1, 3, 8], X_query=[[0.2]], k=2
@@ -490,6 +499,7 @@ standardize = Exercise(
         "Before dividing, replace each standard deviation that is 0 by 1. `np.where` can do that.",
     ],
 )
+standardize.ready_made("sklearn.preprocessing.StandardScaler", "scipy.stats.zmap")
 standardize.public(
     "Two features on different scales.",
     X_train=[[2.0, 100.0], [6.0, 300.0]],
@@ -624,6 +634,7 @@ weighted_knn_predict = Exercise(
         "`np.bincount` takes a `weights` argument, and then adds up weights in place of counting.",
     ],
 )
+weighted_knn_predict.allows("sklearn.neighbors.NearestNeighbors")
 add_voting_cases(weighted_knn_predict)
 weighted_knn_predict.public(
     "Two neighbours against one that is a little nearer.",
@@ -755,6 +766,7 @@ median_nearest_distance = Exercise(
         "First take the N-th root of both sides, then isolate r to the power D, then take the D-th root.",
     ],
 )
+median_nearest_distance.ready_made("scipy.optimize")
 median_nearest_distance.public("One point on a line.", N=1, D=1)
 median_nearest_distance.public("Three points on a line.", N=3, D=1)
 median_nearest_distance.public("One point in a disc.", N=1, D=2)

@@ -106,6 +106,7 @@ k_fold_splits = Exercise(
         "`np.setdiff1d` will give them.",
     ],
 )
+k_fold_splits.ready_made("sklearn.model_selection.KFold", "sklearn.model_selection.RepeatedKFold")
 
 
 @k_fold_splits.probe
@@ -287,6 +288,7 @@ cross_validate = Exercise(
         "An integer array works on the left of `=` as well: it says which entries to overwrite.",
     ],
 )
+cross_validate.ready_made("sklearn.model_selection.cross_val_predict")
 
 
 @cross_validate.probe
@@ -490,6 +492,7 @@ grid_search = Exercise(
         "`np.argmin` gives the position of the lowest error, and the same position holds its setting.",
     ],
 )
+grid_search.ready_made("scipy.optimize.brute")
 
 
 @grid_search.probe
@@ -792,6 +795,12 @@ precision_recall = Exercise(
         "TP + FP is the number of alarms, and TP + FN the number of positives. Test each for 0.",
     ],
 )
+precision_recall.ready_made(
+    "sklearn.metrics.precision_score",
+    "sklearn.metrics.recall_score",
+    "sklearn.metrics.precision_recall_fscore_support",
+    "sklearn.metrics.classification_report",
+)
 precision_recall.public(
     "Three alarms and four positives, of which two are caught.",
     y=[1, 1, 1, 1, 0, 0, 0, 0, 0],
@@ -919,6 +928,7 @@ roc_curve = Exercise(
         "Start both lists with a 0, or put a threshold of `np.inf` in front.",
     ],
 )
+roc_curve.ready_made("sklearn.metrics.roc_curve", "sklearn.metrics.det_curve")
 roc_curve.public("Three scores, with no ties.", y=[1, 0, 0], scores=[0.8, 0.5, 0.2])
 roc_curve.public("The example from the text.", y=[1, 0, 1, 0, 0], scores=[0.9, 0.7, 0.4, 0.4, 0.1])
 roc_curve.public(

@@ -47,6 +47,9 @@ design_matrix = Exercise(
         "Or look up `np.column_stack`, which treats a flat array as a column.",
     ],
 )
+design_matrix.ready_made(
+    "sklearn.preprocessing.add_dummy_feature", "sklearn.preprocessing.PolynomialFeatures"
+)
 design_matrix.public(
     "Three examples of two features.", features=[[2.0, 3.5], [4.0, 5.5], [6.0, 7.5]]
 )
@@ -151,6 +154,9 @@ mean_squared_error = Exercise(
         "Square each residual, and only then take the mean.",
     ],
 )
+mean_squared_error.ready_made(
+    "sklearn.metrics.mean_squared_error", "sklearn.metrics.root_mean_squared_error"
+)
 add_loss_cases(mean_squared_error)
 
 
@@ -254,6 +260,15 @@ fit_line = Exercise(
         "Split the sum in two, take w₁ outside the part that has it, and divide. Then the line must pass "
         "through the point of means. A wrong slope makes the intercept wrong too, so mend the slope first.",
     ],
+)
+fit_line.ready_made(
+    "numpy.polyfit",
+    "numpy.polynomial",
+    "scipy.stats.linregress",
+    "statistics.linear_regression",
+    "numpy.linalg.lstsq",
+    "scipy.linalg.lstsq",
+    "scipy.optimize",
 )
 fit_line.public("The example from the text.", x=[0.0, 1.0, 2.0], y=TINY_Y)
 fit_line.public("Two points: the line passes through both.", x=[1.0, 3.0], y=[4.0, 1.0])
@@ -497,6 +512,7 @@ fit_least_squares = Exercise(
         "Build both with `@`, and hand them to `np.linalg.solve`. X needs no further column.",
     ],
 )
+fit_least_squares.ready_made("numpy.linalg.lstsq", "scipy.linalg.lstsq", "scipy.optimize")
 fit_least_squares.public("The example from the text.", X=TINY_X, y=TINY_Y)
 fit_least_squares.public("Two points: the line passes through both.", X=SQUARE_X, y=[1.0, 9.0])
 fit_least_squares.public(
@@ -600,11 +616,6 @@ def by_inverting(X, y):
 
 
 @fit_least_squares.variant
-def by_lstsq(X, y):
-    return np.linalg.lstsq(X, y, rcond=None)[0].tolist()
-
-
-@fit_least_squares.variant
 def by_centering(X, y):
     means = X[:, 1:].mean(axis=0)
     centered = X[:, 1:] - means
@@ -628,6 +639,7 @@ r_squared = Exercise(
         "Their ratio is the share of the error that is left. R² is the share that has gone.",
     ],
 )
+r_squared.ready_made("sklearn.metrics.r2_score")
 r_squared.public("The example from the text.", y=TINY_Y, predictions=[1.0, 4.0, 7.0])
 r_squared.public("The line 1 + 2x on the same targets.", y=TINY_Y, predictions=[1.0, 3.0, 5.0])
 r_squared.public("Perfect predictions.", y=[1.0, 5.0], predictions=[1.0, 5.0])

@@ -280,6 +280,7 @@ best_rate = Exercise(
         "factor are 0.5.",
     ],
 )
+best_rate.ready_made("scipy.optimize")
 best_rate.public("The example from the text.", curvatures=[1.0, 3.0])
 best_rate.public("Out of order, with others in between.", curvatures=[2.0, 9.0, 1.0, 3.0])
 best_rate.public("A round bowl.", curvatures=[4.0, 4.0])

@@ -24,6 +24,7 @@ polynomial_features = Exercise(
         "empty choice then gives the constant. `np.column_stack` joins the results.",
     ],
 )
+polynomial_features.ready_made("sklearn.preprocessing.PolynomialFeatures")
 
 
 @polynomial_features.summary
@@ -351,6 +352,9 @@ polynomial_kernel = Exercise(
         "The rest of the formula works on each entry separately. A power is `**`, not `^`.",
     ],
 )
+polynomial_kernel.ready_made(
+    "sklearn.metrics.pairwise.polynomial_kernel", "sklearn.metrics.pairwise_kernels"
+)
 polynomial_kernel.public(
     "Two points against three.",
     A=[[1.0, 2.0], [0.0, -1.0]],
@@ -483,6 +487,17 @@ kernel_perceptron.public(
     K=[[1.0, 0.25], [0.25, 1.0]],
     y=[1, 1],
     epochs=1,
+)
+kernel_perceptron.public(
+    "The points (1, 1), (0, -1), (1, 2) and (0, 1), with the kernel a · b. No epoch is clean.",
+    K=[
+        [2.0, -1.0, 3.0, 1.0],
+        [-1.0, 1.0, -2.0, -1.0],
+        [3.0, -2.0, 5.0, 2.0],
+        [1.0, -1.0, 2.0, 1.0],
+    ],
+    y=[1, -1, 1, -1],
+    epochs=4,
 )
 
 
@@ -628,6 +643,11 @@ rbf_kernel = Exercise(
         "expansion of the squared distance in the text works too.",
         "No square root is needed. The whole of 2σ² divides, so it needs brackets.",
     ],
+)
+rbf_kernel.ready_made(
+    "sklearn.metrics.pairwise.rbf_kernel",
+    "sklearn.metrics.pairwise_kernels",
+    "sklearn.gaussian_process.kernels.RBF",
 )
 rbf_kernel.public("Distances of 0, σ and 3σ.", A=[[1.0]], B=[[1.0], [4.0], [10.0]], sigma=3.0)
 rbf_kernel.public(
@@ -983,6 +1003,13 @@ def add_street_cases(exercise):
         "Everyone is clear of the street.", w=[2.0], b=0.0, X=[[3.0], [-1.0]], y=[1, -1]
     )
     exercise.public("One example, and zero weights.", w=[0.0], b=0.0, X=[[3.0]], y=[1])
+    exercise.public(
+        "Signed scores of 0.75 and 1.25: just inside the street, and just clear of it.",
+        w=[1.0],
+        b=0.25,
+        X=[[0.5], [1.0]],
+        y=[1, 1],
+    )
 
     @exercise.hidden
     def random_streets(rng):
@@ -1014,6 +1041,7 @@ hinge_loss = Exercise(
         "`np.maximum` compares each entry with a number. Take the mean last.",
     ],
 )
+hinge_loss.ready_made("sklearn.metrics.hinge_loss")
 add_street_cases(hinge_loss)
 hinge_loss.mistake(
     "sum_for_mean", "That is the sum of the fines. The loss is their mean.", ("np.mean", "np.sum")

@@ -7,6 +7,10 @@ UNCENTRED = dict(
     X=[[1.0, 0.0, 1.0], [1.0, 1.0, -1.0], [1.0, 2.0, 2.0], [1.0, -1.0, 0.0]],
     y=[4.0, 5.0, 9.0, -2.0],
 )
+NEGATIVE = dict(
+    X=[[1.0, -2.0, 1.0], [1.0, -1.0, 2.0], [1.0, 1.0, -1.0], [1.0, -3.0, 0.0]],
+    y=[-1.0, -4.0, -6.0, 3.0],
+)
 PERPENDICULAR = [
     [1.0, 1.0, 1.0, 1.0],
     [1.0, 1.0, -1.0, -1.0],
@@ -191,6 +195,9 @@ fit_within_budget = Exercise(
 fit_within_budget.public("The table from the text.", **THREE_POINTS, C=4.0, lr=0.125, steps=2)
 fit_within_budget.public("One step, within the budget.", **THREE_POINTS, C=4.0, lr=0.125, steps=1)
 fit_within_budget.public("Two features and a tight budget.", **UNCENTRED, C=1.0, lr=0.05, steps=4)
+fit_within_budget.public(
+    "Mostly negative features and targets.", **NEGATIVE, C=2.0, lr=0.05, steps=4
+)
 
 
 @fit_within_budget.hidden
@@ -321,6 +328,18 @@ implied_penalty.public(
     y=[3.0, -5.0, 7.0, -1.0, 1.0],
 )
 implied_penalty.public("Least squares is within the budget.", w=[3.0, 3.0], **THREE_POINTS)
+implied_penalty.public(
+    "The only slope is negative, and so is the intercept.",
+    w=[-3.0, -2.0],
+    X=THREE_POINTS["X"],
+    y=[-1.0, -1.0, -7.0],
+)
+implied_penalty.public(
+    "A feature whose mean is not zero.",
+    w=[1.0, 1.0],
+    X=[[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]],
+    y=[0.0, 1.0, 5.0],
+)
 
 
 @implied_penalty.hidden
@@ -435,6 +454,7 @@ fit_ridge = Exercise(
         "Set one entry of the identity to zero, so that the intercept goes free, and then scale it by `lam`.",
     ],
 )
+fit_ridge.ready_made("sklearn.linear_model.ridge_regression", "scipy.optimize")
 fit_ridge.public("The example from the text.", **THREE_POINTS, lam=1.0)
 fit_ridge.public("Two features whose means are not zero.", **UNCENTRED, lam=2.5)
 fit_ridge.public("No penalty.", **THREE_POINTS, lam=0.0)
@@ -444,6 +464,7 @@ fit_ridge.public(
     y=[1.0, 8.0],
     lam=2.0,
 )
+fit_ridge.public("Mostly negative features and targets.", **NEGATIVE, lam=0.5)
 
 
 @fit_ridge.hidden
@@ -585,6 +606,13 @@ weight_decay_step.public(
     "At the ridge solution, nothing moves.", w=[3.0, 2.0], **THREE_POINTS, lam=1.0, lr=0.125
 )
 weight_decay_step.public("Two features.", w=[1.0, 2.0, -1.0], **UNCENTRED, lam=3.0, lr=0.05)
+weight_decay_step.public(
+    "Negative weights, and a step that lowers some of them.",
+    w=[-1.0, 0.5, -2.0],
+    **NEGATIVE,
+    lam=1.0,
+    lr=0.05,
+)
 
 
 @weight_decay_step.hidden
@@ -695,6 +723,7 @@ soft_threshold = Exercise(
         "There are three cases. `np.where`, `np.maximum` and `np.sign` work on numbers and on arrays alike.",
     ],
 )
+soft_threshold.ready_made("scipy.optimize")
 soft_threshold.public("The first row of the table.", z=3.0, t=1.0)
 soft_threshold.public("The second row of the table.", z=0.5, t=1.0)
 soft_threshold.public("Both signs, large and small.", z=[-5.0, -1.5, 0.0, 0.5, 3.5], t=2.0)
@@ -702,6 +731,9 @@ soft_threshold.public("A single negative number.", z=-2.5, t=1.0)
 soft_threshold.public("A zero first, then fractions.", z=[0.5, -2.75, 1.25], t=1.0)
 soft_threshold.public("Exactly at the threshold.", z=[-0.5, 0.5], t=0.5)
 soft_threshold.public("No price.", z=[-2.0, 0.0, 0.25], t=0.0)
+soft_threshold.public(
+    "Just past the threshold, and just short of it, on both sides.", z=[-3.5, -2.5, 2.5, 3.5], t=3.0
+)
 
 
 @soft_threshold.hidden
@@ -839,6 +871,12 @@ fit_lasso = Exercise(
         "Copy the weights before each sweep, to compare afterwards. Without a copy you compare an array "
         "with itself, and stop at once.",
     ],
+)
+fit_lasso.ready_made(
+    "sklearn.linear_model.lasso_path",
+    "sklearn.linear_model.enet_path",
+    "sklearn.linear_model.lars_path",
+    "scipy.optimize",
 )
 fit_lasso.public("The example from the text.", **THREE_POINTS, lam=4.0)
 fit_lasso.public("A price that the slope cannot pay.", **THREE_POINTS, lam=14.0)

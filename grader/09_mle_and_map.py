@@ -26,6 +26,7 @@ bernoulli_log_likelihood = Exercise(
         "counts, and skip a term whose count is zero.",
     ],
 )
+bernoulli_log_likelihood.ready_made("scipy.stats.bernoulli", "scipy.stats.binom")
 bernoulli_log_likelihood.public("The five penguins from the text.", x=[1, 0, 0, 1, 0], theta=0.4)
 bernoulli_log_likelihood.public("Certain data: only zeros, at theta = 0.", x=[0, 0, 0], theta=0.0)
 bernoulli_log_likelihood.public("Certain data: only ones, at theta = 1.", x=[1, 1], theta=1.0)
@@ -181,6 +182,7 @@ exponential_log_likelihood = Exercise(
         "Every gap contributes both terms, including the one that does not depend on its length.",
     ],
 )
+exponential_log_likelihood.ready_made("scipy.stats.expon")
 exponential_log_likelihood.public("The example from the text.", gaps=[0.5, 1.0, 2.5], rate=2.0)
 exponential_log_likelihood.public("One gap is zero.", gaps=[0.25, 0.0], rate=3.0)
 exponential_log_likelihood.public("Long data.", gaps=[1.0, 3.0] * 50, rate=5.0)
@@ -281,6 +283,7 @@ exponential_mle = Exercise(
         "The derivative has one term in 1 / ρ, and others with no ρ at all. Set it to zero and solve.",
     ],
 )
+exponential_mle.ready_made("scipy.stats.expon", "scipy.optimize")
 exponential_mle.public("The text's example, with no quiet spell.", gaps=[0.5, 1.0, 2.5], quiet=0.0)
 exponential_mle.public("The same gaps, then two quiet years.", gaps=[0.5, 1.0, 2.5], quiet=2.0)
 exponential_mle.public("One gap is zero.", gaps=[0.25, 0.0, 0.5, 0.125], quiet=0.5)
@@ -385,6 +388,9 @@ gaussian_log_likelihood = Exercise(
         "`x - mean` works whether `mean` is a number or an array.",
         "Every example contributes the first term too. `variance` is already squared.",
     ],
+)
+gaussian_log_likelihood.ready_made(
+    "scipy.stats.norm", "scipy.stats.Normal", "scipy.stats.multivariate_normal"
 )
 gaussian_log_likelihood.public(
     "The example from the text.", x=[1.0, 2.0, 6.0], mean=3.0, variance=4.0
@@ -527,6 +533,7 @@ gaussian_mle = Exercise(
         "`x[groups == g]` picks out one group, and `means[groups]` gives every example its group's mean.",
     ],
 )
+gaussian_mle.ready_made("scipy.optimize")
 gaussian_mle.public(
     "The two groups from the text.", x=[1.0, 3.0, 10.0, 12.0, 14.0], groups=[0, 0, 1, 1, 1]
 )

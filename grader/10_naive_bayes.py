@@ -145,6 +145,7 @@ bag_of_words = Exercise(
         "Test whether a word is `in` the dictionary before you look it up. Each use adds one.",
     ],
 )
+bag_of_words.ready_made("sklearn.feature_extraction.text.CountVectorizer")
 bag_of_words.public(
     "Two reviews, with repeated words.",
     documents=(("dull", "dull", "plot"), ("fun", "plot", "fun")),

@@ -53,6 +53,7 @@ sigmoid = Exercise(
         "keep, the exponent is minus the size of z, so one call of `np.exp` can serve both.",
     ],
 )
+sigmoid.ready_made("scipy.special.expit", "scipy.special.log_expit", "scipy.stats.logistic")
 sigmoid.public("The table from the text.", z=[-LOG_9, -LOG_3, 0.0, LOG_3, LOG_9])
 sigmoid.public("One score.", z=[-2.0])
 sigmoid.public("A large score, and a small probability.", z=[12.0, -12.0])
@@ -174,6 +175,7 @@ logistic_loss = Exercise(
         "1 is e to the power 0. After that term, subtract the label's term, and average.",
     ],
 )
+logistic_loss.ready_made("sklearn.metrics.log_loss")
 logistic_loss.public("The table from the text.", w=[LOG_3], X=[[1.0], [2.0]], y=[1, 0])
 add_two_class_cases(logistic_loss)
 
@@ -740,6 +742,7 @@ class_log_probabilities = Exercise(
         "Follow the last line of the derivation. The only log that you take is that of the sum.",
     ],
 )
+class_log_probabilities.ready_made("scipy.special.log_softmax", "scipy.special.softmax")
 class_log_probabilities.public("The example from the text.", **ONE_EXAMPLE)
 class_log_probabilities.public("Four examples and three classes.", **FOUR_EXAMPLES)
 class_log_probabilities.public("As many examples as features and classes.", **SQUARE)

@@ -62,6 +62,7 @@ central_differences = Exercise(
         "The two points are 2h apart. In Python, dividing by a product needs brackets.",
     ],
 )
+central_differences.ready_made("scipy.differentiate", "scipy.optimize.approx_fprime")
 
 
 @central_differences.probe
@@ -205,6 +206,7 @@ best_difference_step = Exercise(
         "Multiply the equation by h², and solve for h³. Then put your h into both terms of E.",
     ],
 )
+best_difference_step.ready_made("scipy.optimize")
 best_difference_step.public("The example from the text.", rho=0.001, M=3.0)
 best_difference_step.public("Round numbers.", rho=16.0, M=6.0)
 best_difference_step.public("64-bit rounding.", rho=1e-16, M=1.0)
@@ -934,6 +936,7 @@ topological_order = Exercise(
         "Place the parents first, by recursion, and append the node after that loop.",
     ],
 )
+topological_order.ready_made("graphlib.TopologicalSorter", "autograd.util.toposort")
 
 
 @topological_order.probe
@@ -1138,6 +1141,7 @@ unbroadcast = Exercise(
         "Then sum along each axis where `shape` has a 1. `keepdims=True` leaves that axis in place.",
     ],
 )
+unbroadcast.ready_made("autograd.numpy.numpy_vjps.unbroadcast")
 
 
 @unbroadcast.probe

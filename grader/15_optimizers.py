@@ -147,6 +147,7 @@ momentum_step = Exercise(
         "Update the velocity first, and step along the new one. Return the weights and the velocity.",
     ],
 )
+momentum_step.ready_made("sklearn.neural_network._stochastic_optimizers")
 momentum_step.probe(weights_after_each_step)
 momentum_step.public(
     "The steady gradients from the text.", w=[0.0], gradients=[[1.0]] * 4, lr=1.0, beta=0.5
@@ -730,6 +731,7 @@ adam_step = Exercise(
         "Give the corrected averages names of their own, so that the uncorrected ones go into the state.",
     ],
 )
+adam_step.ready_made("sklearn.neural_network._stochastic_optimizers")
 adam_step.probe(weights_after_each_step)
 adam_step.public(
     "The table from the text.",

@@ -88,8 +88,8 @@ widgets.ask_the_neighbours(lesson)
 #
 # ### Exercise: `pairwise_distances`
 #
-# Any correct method passes the check, but use the identity: it will make your widgets quick. As
-# always, leave the arrays that you are given unchanged.
+# Any correct method of your own passes the check, but use the identity: it will make your widgets
+# quick. As always, leave the arrays that you are given unchanged.
 
 
 # %%

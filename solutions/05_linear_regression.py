@@ -308,8 +308,8 @@ lesson.check("squared_error_gradient")
 #
 # ### Exercise: `fit_least_squares`
 #
-# The check sees only your result, so numpy's ready-made `np.linalg.lstsq` would pass. Build it from
-# the normal equations this once.
+# Build it from the normal equations this once. numpy's `np.linalg.lstsq` does the whole job, so the
+# check refuses it here; `np.linalg.solve` is a fair step.
 
 
 # %%

@@ -36,6 +36,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "first_document_only", "message": "Only the first document is counted. Is your `return` inside the loop?", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 3], "values": [2, 0, 1, 0, 0, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3, 3], "values": [2, 0, 1, 0, 0, 0, 0, 0, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [1, 3], "values": [0, 2, 1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 1], "values": [0, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3, 2], "values": [0, 1, 0, 0, 0, 0]}}]},
     {"$": "Mistake", "name": "row_found_by_value", "message": "Equal documents all land in one row, because `index` finds the first match. Number the rows as you go.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 3], "values": [2, 0, 1, 0, 2, 1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3, 3], "values": [2, 0, 1, 0, 2, 1, 1, 0, 1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [1, 3], "values": [0, 2, 1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 1], "values": [0, 1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3, 2], "values": [0, 2, 1, 0, 0, 0]}}]}
   ],
+  "ready_made": [
+    "sklearn.feature_extraction.text.CountVectorizer"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

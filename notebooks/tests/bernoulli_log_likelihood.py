@@ -40,6 +40,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "only_the_ones", "message": "Only the ones count in your sum. Each zero is an observation too, with probability 1 - theta.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -1.83258146374831}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": -Infinity}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": -0.31608154697347884}, {"$": "Outcome", "event": "returned", "value": -921.0340371976181}]}
   ],
   "summary": "def summary(result, x, theta):\n    is_impossible = np.any(x == 1 - theta)\n    if is_impossible and isinstance(result, float) and (-2000 < result < -5):\n        return 'a finite number'\n    return result",
+  "ready_made": [
+    "scipy.stats.bernoulli",
+    "scipy.stats.binom"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

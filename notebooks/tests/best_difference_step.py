@@ -34,6 +34,9 @@ KEYS = r'''[
     "error"
   ],
   "atol": 0,
+  "ready_made": [
+    "scipy.optimize"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.arithmetic.Arithmetic",

@@ -35,6 +35,10 @@ KEYS = r'''[
   ],
   "probe": "def probe(central_differences, c, w, h):\n    return central_differences(lambda v: np.sum(v ** 3) + (c @ v) ** 2, w, h)",
   "probe_note": "f(w) returns np.sum(w**3) + (c @ w)**2",
+  "ready_made": [
+    "scipy.differentiate",
+    "scipy.optimize.approx_fprime"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.arithmetic.Arithmetic",

@@ -38,6 +38,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "padded_at_1e_4", "message": "A small number added inside the logarithm, or clipping, puts a floor under the result. The true value has none. Subtract the log of the sum instead of dividing by the sum.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 3], "values": [-2.0786418615092717, -1.3858944410985636, -0.4698436420443704]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4, 3], "values": [-1.407197431778252, -0.4074556542690801, -2.406495847060019, -1.0983123336591119, -1.0983123336591119, -1.0983123336591119, -2.142079552481581, -0.1428162700617277, -4.1366526619206745, -2.142079552481581, -4.136652661920674, -0.14281627006172745]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [-1.3128899284463447, -0.31312490892872347, -0.006614679761684426, -4.99188455450401]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 3], "values": [-2.406495847060019, -1.407197431778252, -0.4074556542690801]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-2.406495847060019, -1.407197431778252, -0.4074556542690801, -0.4074556542690801, -1.407197431778252, -2.406495847060019]}}, {"$": "Outcome", "event": "returned", "value": "nothing low enough for a class so far behind"}]}
   ],
   "summary": "def summary(result, W, X):\n    widest_gap = np.ptp(X @ W, axis=1).max()\n    if isinstance(result, np.ndarray) and widest_gap > 500 and (5 < -result.min() < 0.9 * widest_gap):\n        return 'nothing low enough for a class so far behind'\n    return result",
+  "ready_made": [
+    "scipy.special.log_softmax",
+    "scipy.special.softmax"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

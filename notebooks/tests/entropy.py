@@ -34,6 +34,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "two_labels_only", "message": "You count only the labels 0 and 1. There may be any number of labels, with any values.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.8112781244591328}, {"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": -0.0}, {"$": "Outcome", "event": "returned", "value": -0.0}, {"$": "Outcome", "event": "returned", "value": -0.0}]},
     {"$": "Mistake", "name": "term_for_each_example", "message": "Your sum has a term for every example. It should have one for each different label.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.4338343733773984}, {"$": "Outcome", "event": "returned", "value": 3.0}, {"$": "Outcome", "event": "returned", "value": 2.0}, {"$": "Outcome", "event": "returned", "value": -0.0}, {"$": "Outcome", "event": "returned", "value": 2.384080545409061}, {"$": "Outcome", "event": "returned", "value": -0.0}]}
   ],
+  "ready_made": [
+    "scipy.stats.entropy"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

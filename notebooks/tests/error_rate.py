@@ -24,6 +24,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "percentage", "message": "That is a percentage. Return a fraction, from 0 to 1.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 25.0}, {"$": "Outcome", "event": "returned", "value": 60.0}, {"$": "Outcome", "event": "returned", "value": 33.33333333333333}, {"$": "Outcome", "event": "returned", "value": 0.0}]},
     {"$": "Mistake", "name": "label_distance", "message": "You measured how far apart the labels are. They are only names: every wrong one counts the same.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 2.2}, {"$": "Outcome", "event": "returned", "value": 0.3333333333333333}, {"$": "Outcome", "event": "returned", "value": 0.0}]}
   ],
+  "ready_made": [
+    "sklearn.metrics.accuracy_score",
+    "sklearn.metrics.zero_one_loss",
+    "sklearn.metrics.hamming_loss",
+    "scipy.spatial.distance.hamming"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

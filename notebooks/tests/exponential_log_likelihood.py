@@ -33,6 +33,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "product_first", "message": "Your result is not finite on long data. A product of many factors leaves the range of a float, so take the log of each factor, and add.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -5.920558458320164}, {"$": "Outcome", "event": "returned", "value": 1.4472245773362191}, {"$": "Outcome", "event": "returned", "value": -Infinity}, {"$": "Outcome", "event": "returned", "value": -Infinity}]},
     {"$": "Mistake", "name": "density_first", "message": "Your result is not finite far out in the tail, where a density underflows to 0. Simplify the log on paper, so that no `exp` is left.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -5.920558458320164}, {"$": "Outcome", "event": "returned", "value": 1.4472245773362193}, {"$": "Outcome", "event": "returned", "value": -839.0562087565899}, {"$": "Outcome", "event": "returned", "value": -Infinity}]}
   ],
+  "ready_made": [
+    "scipy.stats.expon"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

@@ -34,6 +34,10 @@ KEYS = r'''[
     "exponential_log_likelihood"
   ],
   "atol": 0,
+  "ready_made": [
+    "scipy.stats.expon",
+    "scipy.optimize"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

@@ -43,6 +43,12 @@ KEYS = r'''[
     "soft_threshold"
   ],
   "atol": 0.001,
+  "ready_made": [
+    "sklearn.linear_model.lasso_path",
+    "sklearn.linear_model.enet_path",
+    "sklearn.linear_model.lars_path",
+    "scipy.optimize"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

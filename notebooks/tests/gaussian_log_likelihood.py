@@ -38,6 +38,11 @@ KEYS = r'''[
     {"$": "Mistake", "name": "product_first", "message": "Your result is not finite on long data. A product of many factors leaves the range of a float, so take the log of each factor, and add.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -6.586257141293854}, {"$": "Outcome", "event": "returned", "value": -6.7170948287741}, {"$": "Outcome", "event": "returned", "value": 1.383646559789373}, {"$": "Outcome", "event": "returned", "value": -Infinity}, {"$": "Outcome", "event": "returned", "value": -Infinity}]},
     {"$": "Mistake", "name": "density_first", "message": "Your result is not finite far out in the tail, where a density underflows to 0. Simplify the log on paper, so that no `exp` is left.", "outcomes": [{"$": "Outcome", "event": "returned", "value": -6.586257141293855}, {"$": "Outcome", "event": "returned", "value": -6.7170948287741}, {"$": "Outcome", "event": "returned", "value": 1.383646559789373}, {"$": "Outcome", "event": "returned", "value": -1026.5512123484643}, {"$": "Outcome", "event": "returned", "value": -Infinity}]}
   ],
+  "ready_made": [
+    "scipy.stats.norm",
+    "scipy.stats.Normal",
+    "scipy.stats.multivariate_normal"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

@@ -35,6 +35,9 @@ KEYS = r'''[
     "means",
     "variance"
   ],
+  "ready_made": [
+    "scipy.optimize"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

@@ -42,6 +42,9 @@ KEYS = r'''[
   ],
   "probe": "def probe(grid_search, grid, table):\n\n    def error_of(setting):\n        places = [list(values).index(value) for values, value in zip(grid, setting, strict=True)]\n        return table[tuple(places)]\n    return grid_search(error_of, list(grid))",
   "probe_note": "error_of(setting) looks the setting up in the table, which has one axis a hyperparameter",
+  "ready_made": [
+    "scipy.optimize.brute"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.biopsy_model.most_telling",

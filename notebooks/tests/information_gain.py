@@ -39,6 +39,10 @@ KEYS = r'''[
   "calls": [
     "entropy"
   ],
+  "ready_made": [
+    "sklearn.metrics.mutual_info_score",
+    "sklearn.feature_selection.mutual_info_classif"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

@@ -39,6 +39,10 @@ KEYS = r'''[
   "probe": "def probe(k_fold_splits, N, k):\n    rng = np.random.default_rng(N)\n    runs = [k_fold_splits(N, k, r) for r in [np.random.default_rng(N)] + [rng] * 3]\n    if runs[0] is None:\n        return None\n    return [[[np.asarray(part).tolist() for part in split] for split in run] for run in runs]",
   "probe_note": "Any random folds are right, so the check makes several sets and looks at their properties.",
   "summary": "def summary(runs, N, k):\n    if any((len(split) != 2 for run in runs for split in run)):\n        return {'each split is a pair (train, val)': False}\n    repeat, *foldings = (sorted((sorted(val) for _, val in run)) for run in runs)\n    rows, splits = (list(range(N)), runs[0])\n    return {'each split is a pair (train, val)': True, 'fold sizes, sorted': sorted((len(val) for _, val in splits)), 'row numbers are integers': all((type(n) is int for t, v in splits for n in t + v)), 'each row is in exactly one fold': sorted((n for _, val in splits for n in val)) == rows, 'train is all the other rows': all((sorted(t + v) == rows for t, v in splits)), 'new draws give new folds': any((other != foldings[0] for other in foldings)), 'the same seed gives the same folds': repeat == foldings[0]}",
+  "ready_made": [
+    "sklearn.model_selection.KFold",
+    "sklearn.model_selection.RepeatedKFold"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.biopsy_model.most_telling",

@@ -40,6 +40,9 @@ KEYS = r'''[
     "sigmoid"
   ],
   "summary": "def summary(loss, w, X, y):\n    scores = X @ w\n    least = np.mean(np.abs(scores) * ((scores > 0) != y))\n    if isinstance(loss, float) and least > 40 and (0 < loss < 0.99 * least):\n        return 'too low for a model so sure and wrong'\n    return loss",
+  "ready_made": [
+    "sklearn.metrics.log_loss"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

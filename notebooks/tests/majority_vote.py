@@ -28,6 +28,12 @@ KEYS = r'''[
     {"$": "Mistake", "name": "three_labels_assumed", "message": "You count only the labels 0, 1 and 2. Other data has other labels, so find them in the array.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 2}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 0}, {"$": "Outcome", "event": "returned", "value": 2}]},
     {"$": "Mistake", "name": "label_used_as_position", "message": "The position of the largest `np.bincount` entry is already the label. You then used it as a position in `labels`.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 2}, {"$": "Outcome", "event": "returned", "value": 4}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "raised", "error": "IndexError: index 11 is out of bounds for axis 0 with size 3"}, {"$": "Outcome", "event": "returned", "value": 2}]}
   ],
+  "ready_made": [
+    "statistics.mode",
+    "statistics.multimode",
+    "scipy.stats.mode",
+    "pandas.Series.mode"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

@@ -28,6 +28,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "last_root_as_power", "message": "You raised to the power D at the end. To get r from r to the power D, take the D-th root.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.2062994740159002}, {"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 0.00030031892171464693}]},
     {"$": "Mistake", "name": "last_brackets", "message": "Your last power needs brackets: Python reads `x ** 1 / D` as x divided by D.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.2062994740159002}, {"$": "Outcome", "event": "returned", "value": 0.25}, {"$": "Outcome", "event": "returned", "value": 0.02232233615439753}]}
   ],
+  "ready_made": [
+    "scipy.optimize"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

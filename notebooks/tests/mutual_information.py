@@ -37,6 +37,9 @@ KEYS = r'''[
     "entropy",
     "information_gain"
   ],
+  "ready_made": [
+    "sklearn.metrics.mutual_info_score"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

@@ -35,6 +35,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "powers_side_by_side", "message": "You have a column of ones for each feature. There is only one monomial of degree 0, and the products of different features are wanted too.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 4], "values": [1.0, 2.0, 4.0, 8.0, 1.0, -1.0, 1.0, -1.0, 1.0, 0.5, 0.25, 0.125]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 6], "values": [1.0, 1.0, 2.0, 3.0, 4.0, 9.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 8], "values": [1.0, 1.0, 2.0, 3.0, 4.0, 8.0, 9.0, 27.0, 1.0, 1.0, 0.0, -1.5, 0.0, 0.0, 2.25, -3.375]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 12], "values": [1.0, 1.0, 1.0, 2.0, 3.0, 4.0, 5.0, 8.0, 9.0, 25.0, 27.0, 125.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [1.0, 1.0, 1.0, 1.0, 1.0, 1.0]}}]}
   ],
   "summary": "def summary(Phi, X, degree):\n    Phi = np.asarray(Phi, dtype=float)\n    return Phi[:, np.argsort(Phi[0], kind='stable')]",
+  "ready_made": [
+    "sklearn.preprocessing.PolynomialFeatures"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.widgets.penguin_street"

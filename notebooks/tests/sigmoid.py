@@ -30,6 +30,11 @@ KEYS = r'''[
     {"$": "Mistake", "name": "lost_the_sign", "message": "Negative scores get the same probability as positive ones. They need the other form, which has another numerator.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [5], "values": [0.8999999999999999, 0.75, 0.5, 0.75, 0.8999999999999999]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [0.8807970779778823]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [0.9999938558253978, 0.9999938558253978]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.0, 0.7310585786300049, 1.0]}}]}
   ],
   "atol": 1e-08,
+  "ready_made": [
+    "scipy.special.expit",
+    "scipy.special.log_expit",
+    "scipy.stats.logistic"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets"
   ]

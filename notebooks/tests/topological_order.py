@@ -37,6 +37,10 @@ KEYS = r'''[
   "probe": "def probe(topological_order, arrows):\n    from mlbyhand.classroom.computation_graph import Node, graph_from_arrows\n    nodes = graph_from_arrows(arrows) or {'loss': Node(0)}\n    names = {id(node): name for name, node in nodes.items()}\n    parents = [list(node.parents) for node in nodes.values()]\n    topological_order(Node(0))\n    order = topological_order(nodes['loss'])\n    if order is None:\n        return None\n    listed = [names.get(id(node), '?') for node in order]\n    return (listed, parents == [node.parents for node in nodes.values()])",
   "probe_note": "Each arrow is [parent, child]. Your function gets the node `loss`, and its order is examined.",
   "summary": "def summary(result, arrows):\n    order, unchanged = result\n    names = {'loss', *(name for arrow in arrows for name in arrow)}\n    found = {'missing': names - set(order), 'listed twice': {name for name in order if order.count(name) > 1} & names, 'listed before a parent': {child for parent, child in arrows if parent in order and child in order and (order.index(child) < order.index(parent))}}\n    return {fault: ', '.join(sorted(nodes)) or 'none' for fault, nodes in found.items()} | {\"only the graph's nodes are listed\": set(order) <= names, 'the graph is unchanged': unchanged}",
+  "ready_made": [
+    "graphlib.TopologicalSorter",
+    "autograd.util.toposort"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.arithmetic.Arithmetic",

@@ -36,6 +36,9 @@ KEYS = r'''[
   ],
   "probe": "def probe(unbroadcast, gradient, shape):\n    return unbroadcast(gradient, tuple(shape))",
   "probe_note": "shape is passed as a tuple.",
+  "ready_made": [
+    "autograd.numpy.numpy_vjps.unbroadcast"
+  ],
   "allowed": [
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.arithmetic.Arithmetic",

@@ -314,14 +314,6 @@ covariance.mistake(
 )
 
 
-@covariance.wrong(
-    "For a single feature you return a bare number, as `np.cov` does. Write the matrix product "
-    "yourself, and it will have shape (1, 1)."
-)
-def left_to_numpy(X):
-    return np.cov(X.T, bias=True)
-
-
 @covariance.variant
 def by_moments(X):
     mean = np.mean(X, axis=0)

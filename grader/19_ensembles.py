@@ -38,6 +38,9 @@ weighted_vote.public(
     alphas=[0.0004, -0.0002, 0.0003],
 )
 weighted_vote.public("One voter.", votes=[[1, -1, -1]], alphas=[0.5])
+weighted_vote.public(
+    "The says add up to less than 0.", votes=[[1, -1, 1, -1], [1, 1, -1, -1]], alphas=[1.0, -3.0]
+)
 
 
 @weighted_vote.hidden
@@ -499,6 +502,19 @@ out_of_bag_error.public(
     left_outs=rows([1, 2, 3, 4], [1, 2], [0]),
     y=[1, -1, -1, 1, 1],
 )
+out_of_bag_error.public(
+    "Six trees, so that an example may have several votes on each side.",
+    votes=[
+        [1, -1, 1, 1],
+        [-1, 1, 1, -1],
+        [-1, -1, 1, -1],
+        [1, 1, 1, -1],
+        [-1, -1, 1, 1],
+        [-1, 1, -1, -1],
+    ],
+    left_outs=rows([0, 1, 3], [1, 2, 3], [0, 1], [1, 2], [1, 2, 3], [0, 2, 3]),
+    y=[1, -1, -1, -1],
+)
 
 
 @out_of_bag_error.hidden
@@ -679,6 +695,26 @@ weighted_stump.public(
     X=[[0.4], [0.1], [0.6], [0.3], [0.5], [0.2]],
     y=[1, 1, 1, -1, -1, -1],
     weights=[0.04, 0.09, 0.18, 0.07, 0.37, 0.25],
+)
+weighted_stump.public(
+    "Three features, with repeated values of either sign.",
+    X=[
+        [-3.0, -3.0, 0.0],
+        [0.0, -1.0, -1.0],
+        [1.0, -3.0, 1.0],
+        [0.0, 1.0, 0.0],
+        [1.0, -3.0, -2.0],
+        [-1.0, -2.0, -1.0],
+        [1.0, 0.0, -3.0],
+    ],
+    y=[-1, 1, -1, -1, 1, -1, -1],
+    weights=[0.18, 0.08, 0.02, 0.1, 0.34, 0.14, 0.14],
+)
+weighted_stump.public(
+    "Repeated values again, out of order.",
+    X=[[-1.0, -1.0], [-1.0, -2.0], [1.0, 1.0], [-1.0, -2.0], [0.0, 0.0], [-1.0, -2.0]],
+    y=[1, -1, 1, 1, -1, 1],
+    weights=[0.04, 0.34, 0.2, 0.08, 0.02, 0.32],
 )
 
 
@@ -973,6 +1009,20 @@ adaboost.public(
     y=[1, -1, 1, -1],
     rounds=1,
 )
+adaboost.public(
+    "Four voters, and a choice among them that turns on the exact weights.",
+    pool=[
+        [1, 1, -1, 1],
+        [1, 1, -1, -1],
+        [1, -1, -1, 1],
+        [-1, 1, 1, -1],
+        [1, -1, -1, 1],
+        [1, 1, -1, -1],
+    ],
+    y=[1, -1, 1, 1, -1, -1],
+    rounds=6,
+)
+adaboost.public("Many rounds, long after the vote is perfect.", **THREE_STUMPS, rounds=10)
 
 
 @adaboost.hidden
@@ -1165,6 +1215,24 @@ weighted_majority.public(
 )
 weighted_majority.public("Four experts, evenly split.", advice=[[-1, 1, 1, -1]], y=[1], beta=0.5)
 weighted_majority.public("One expert.", advice=[[1], [-1], [-1]], y=[-1, 1, -1], beta=0.75)
+weighted_majority.public(
+    "Two experts who have each been wrong once outvote one who never has.",
+    advice=[[1, -1, -1], [1, -1, -1]],
+    y=[1, 1],
+    beta=0.6,
+)
+weighted_majority.public(
+    "Four experts, and some close votes.",
+    advice=[[1, -1, 1, 1], [-1, 1, 1, 1], [1, 1, 1, 1], [1, -1, -1, -1], [-1, -1, 1, -1]],
+    y=[1, -1, -1, -1, 1],
+    beta=0.7,
+)
+weighted_majority.public(
+    "Two experts outvote a third until they have each been wrong twice.",
+    advice=[[1, -1, -1], [1, -1, -1], [1, -1, -1]],
+    y=[1, 1, 1],
+    beta=0.7,
+)
 
 
 @weighted_majority.hidden

@@ -208,6 +208,9 @@ enumerate_posterior.public(
     query="flu",
     evidence={"cough": 1},
 )
+enumerate_posterior.public(
+    "Three variables, and names of one letter.", **CROSSED, query="a", evidence={"c": 1}
+)
 
 
 @enumerate_posterior.hidden
@@ -374,6 +377,27 @@ d_separated.public(
 )
 d_separated.public("One arrow.", parents={"a": [], "b": ["a"]}, x="b", y="a", givens=([],))
 d_separated.public("No path.", parents={"a": [], "b": []}, x="a", y="b", givens=([],))
+d_separated.public(
+    "A long chain, a → p → q → r → s → b, is blocked wherever it is observed.",
+    parents=dict(a=[], p=["a"], q=["p"], r=["q"], s=["r"], b=["s"]),
+    x="a",
+    y="b",
+    givens=([], ["p"], ["q"], ["r"], ["s"]),
+)
+d_separated.public(
+    "Three paths, through p, q and r. Each in turn is left open.",
+    parents=dict(a=[], p=["a"], q=["a"], r=["a"], b=["p", "q", "r"]),
+    x="a",
+    y="b",
+    givens=(["q", "r"], ["p", "r"], ["p", "q"], ["p", "q", "r"]),
+)
+d_separated.public(
+    "A collider, a → m ← b, where a has another child, k. Below m are c → d → e → f.",
+    parents=dict(a=[], b=[], k=["a"], m=["a", "b"], c=["m"], d=["c"], e=["d"], f=["e"]),
+    x="a",
+    y="b",
+    givens=(["k"], ["f"]),
+)
 
 
 @d_separated.hidden

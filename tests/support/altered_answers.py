@@ -5,7 +5,8 @@ import inspect
 import signal
 import time
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from mlbyhand.marking import alterations
@@ -56,9 +57,13 @@ class Trials:
 
     def __init__(self, lesson, name):
         self._namespace, self._key = answers(lesson), keys(lesson)[name]
-        hidden = [case for secret in SECRETS[:2] for case in keys(lesson, secret)[name].hidden]
+        self._lesson = lesson
         self._public = [self._with_limit(case, _PUBLIC_SECONDS) for case in self._key.public]
-        self._hidden = [self._with_limit(case, _HIDDEN_SECONDS) for case in hidden]
+
+    @cached_property
+    def _hidden(self):
+        drawn = [keys(self._lesson, secret)[self._key.name].hidden for secret in SECRETS[:2]]
+        return [self._with_limit(case, _HIDDEN_SECONDS) for cases in drawn for case in cases]
 
     def passes_public(self, source) -> bool:
         return not self._failure(source, self._public)
@@ -88,19 +93,19 @@ class Trials:
         return ""
 
     def _outcome(self, namespace, case, seconds) -> Outcome:
-        """A signal stops an endless loop sooner than the grader's portable limit does."""
+        hasty = replace(self._key, seconds=seconds)
+        return outcomes_on(hasty, [case], partial(observe, namespace), {})[0]
 
-        def stop(_signal, frame):
-            # Only the answer is interrupted, never the code that tidies up after it.
-            while frame and frame.f_globals is not namespace:
-                frame = frame.f_back
-            if frame:
-                raise OutOfTime
 
-        before = signal.signal(signal.SIGPROF, stop)
-        signal.setitimer(signal.ITIMER_PROF, seconds, _PUBLIC_SECONDS)
-        try:
-            return outcomes_on(self._key, [case], partial(observe, namespace), {})[0]
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            signal.signal(signal.SIGPROF, before)
+def run_with_alarm(action, seconds):
+    """In place of `run_limited`, whose thread costs as much as a trial and stops a loop late."""
+
+    def stop(_signal, _frame):
+        raise OutOfTime
+
+    signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        return action()
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -1,6 +1,8 @@
 """The transformer lesson's reference solutions on real GPT-2, and the lesson without a network."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 
 import huggingface_hub
@@ -42,7 +44,7 @@ def attempts(monkeypatch):
     """The files that were asked for, of a download function that always fails."""
     asked = []
 
-    def offline(repository, file):
+    def offline(source, file):
         asked.append(file)
         raise ConnectionError("no route")
 
@@ -101,10 +103,43 @@ def test_offline_the_download_with_its_retries_is_never_begun(monkeypatch):
     def unreachable(*_, **__):
         raise ConnectionError("no route")
 
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", unreachable)
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_: pytest.fail("begun"))
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: pytest.fail("begun"))
     assert gpt2.load_gpt2() is None
+
+
+@pytest.fixture
+def cache(distilgpt2, tmp_path, monkeypatch):
+    """A cache of the test's own, as a download of the branch `main` leaves it. Gives its files."""
+    source, model = gpt2.SOURCES["distilgpt2"], tmp_path / "models--distilbert--distilgpt2"
+    for folder in ("blobs", "refs", f"snapshots/{source.revision}"):
+        (model / folder).mkdir(parents=True)
+    (model / "refs/main").write_text(source.revision)
+    files = {}
+    for file in source.sha256:
+        real = gpt2.download(source, file).resolve()
+        files[file] = model / "snapshots" / source.revision / file
+        files[file].symlink_to(shutil.copy(real, model / "blobs"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    yield files
+    shutil.rmtree(model)
+
+
+def test_a_copy_of_the_main_branch_is_used_offline(cache, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    assert gpt2.load_gpt2().encode(RECORD["prompt"]).tolist() == RECORD["tokens"]
+
+
+def test_damaged_files_get_a_note_and_running_again_mends_them(cache, capsys):
+    cache["config.json"].write_text(cache["config.json"].read_text().replace("12", "16"))
+    os.truncate(cache["tokenizer.json"], 1000)
+    os.truncate(cache["model.safetensors"], 10**6)
+    assert gpt2.load_gpt2() is None
+    note = capsys.readouterr().out
+    assert "(config.json, tokenizer.json, model.safetensors)" in note
+    assert "Run this cell again" in note
+    assert gpt2.load_gpt2().model["n_heads"] == 12
 
 
 def test_nothing_is_downloaded_unasked(attempts, monkeypatch, capsys):

@@ -132,6 +132,28 @@ def test_the_picture_follows_the_students_latest_function():
     assert "training error 0.625" in session.frame.caption
 
 
+UPHILL = {
+    "visualiser": ("06_gradient_descent", "gradient_descent", "overshoots"),
+    "momentum_in_the_ravine": ("15_optimizers", "momentum_step", "Lower the rate"),
+}
+
+
+@pytest.mark.parametrize("name", UPHILL)
+def test_a_caption_blames_the_rate_only_once_the_code_passes(name):
+    lesson_id, exercise, blame = UPHILL[name]
+    right = bank(lesson_id).reference.definition(exercise)
+    namespace = answers(lesson_id, right.replace("- lr *", "+ lr *"))
+    session = open_widget(widgets_of(lesson_id)[name], lesson_id, namespace)
+    (rate,) = (c for c in session.board.controls if c.input.description == "learning rate")
+    for value in (rate.value, rate.steps[-1]):
+        rate.input.value = value
+        assert f"The cause may be your `{exercise}`" in session.frame.caption
+        assert blame not in session.frame.caption
+    exec(right, namespace)
+    session.show()
+    assert blame in session.frame.caption
+
+
 def test_the_reference_calls_the_students_helper():
     namespace = {"np": np}
     exec("def pairwise_distances(A, B): return np.ones((len(A), len(B)))", namespace)

@@ -78,8 +78,9 @@ def visualiser(board: Board, gradient_descent: Answer) -> None:
         draw_handle(plane, start.value)
         curve.plot(np.maximum(excess, FLOOR), color=RED, lw=2)
         if excess[-1] > 100 * max(excess[0], 1):
-            return (
-                f"Step {step.value}: it has diverged. Each step overshoots by more than the last."
+            return board.diagnosis(
+                f"Step {step.value}: it has diverged.",
+                "Each step overshoots by more than the last.",
             )
         w = route[-1]
         return f"Step {step.value}: w = ({w[0]:.2f}, {w[1]:.2f}), loss {surface.loss(w):.2f}."

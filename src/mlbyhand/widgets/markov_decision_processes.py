@@ -144,7 +144,10 @@ def build_a_world(board: Board, value_iteration: Answer, greedy_policy: Answer) 
         grid_drawing.draw_policy(grid, world, policy, V > 0)
         grid.text(0, len(world) + 0.3, f"Click to add or remove a {brush.value}.")
         if V[route[0]] <= 0:
-            return "From the start, every reward is out of reach or too far off to count."
+            return board.diagnosis(
+                "The start is worth nothing.",
+                "From there, every reward is out of reach or too far off to count.",
+            )
         grid_drawing.draw_route(grid, world, route)
         ending = {
             GOAL: f"reaches a goal in {len(route) - 2} steps",

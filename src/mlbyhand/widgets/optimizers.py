@@ -79,7 +79,10 @@ def momentum_in_the_ravine(board: Board, momentum_step: Answer) -> None:
         _draw_run(plane, curve, surface, route)
         draw_handle(plane, start.value)
         if surface.loss(route[-1]) > EXPLODED:
-            return "It explodes across the ravine. Lower the rate, or try a larger β."
+            return board.diagnosis(
+                "It explodes.",
+                "The steps across the ravine are too long. Lower the rate, or try a larger β.",
+            )
         beyond = np.max(-np.sign(route[0, 0]) * route[:, 0])
         floor = f"overshoots by {beyond:.2f}" if beyond >= 0.005 else "does not overshoot"
         loss = _final_loss(surface, route)

@@ -126,7 +126,7 @@ def playground(board: Board, network_scores: Answer, relu: Answer) -> None:
         draw_examples(plane, *sets[held_out.value])
         _draw_losses(curves, so_far, now.lr)
         dead = _count_dead(network_scores, sets[0][0], layers, f) if now.activation == "ReLU" else 0
-        return _caption(so_far, dead)
+        return _caption(board, so_far, dead)
 
 
 def _lay_out(board: Board) -> list[Axes]:
@@ -188,10 +188,10 @@ def _draw_losses(axes: Axes, so_far: list[Snapshot], lr: float) -> None:
     axes.text(1, -0.28, f"η = {lr:g}", ha="right", va="top", transform=axes.transAxes)
 
 
-def _caption(so_far: list[Snapshot], dead: int) -> str:
+def _caption(board: Board, so_far: list[Snapshot], dead: int) -> str:
     losses, errors, when = so_far[-1].losses, so_far[-1].errors, f"Epoch {len(so_far) - 1}."
     if not all(loss < 1000 for loss in losses):
-        return f"{when} The weights have blown up. Lower the learning rate."
+        return board.diagnosis(f"{when} The weights have blown up.", "Lower the learning rate.")
     results = " ".join(
         f"{name.capitalize()}: loss {loss:.2f}, {error:.0%} wrong."
         for name, loss, error in zip(_CURVES, losses, errors, strict=True)

@@ -92,7 +92,9 @@ def prototypes(board: Board, nearest_prototype: Answer, error_rate: Answer) -> N
         draw_rings(axes, X[predicted != y])
         for place, colour in zip(places, CLASS_COLOURS, strict=True):
             draw_handle(axes, place, colour)
-        return f"Error rate: {error_rate(y, predicted):.3f}. Drag the stars to lower it."
+        return board.diagnosis(
+            f"Error rate: {error_rate(y, predicted):.3f}.", "Drag the stars to lower it."
+        )
 
 
 def _counting(shape: tuple[int, ...]) -> np.ndarray:

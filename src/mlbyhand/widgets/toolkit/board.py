@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from matplotlib.axes import Axes
 
+from mlbyhand.marking.render import as_code
 from mlbyhand.widgets.toolkit import controls
 from mlbyhand.widgets.toolkit.canvas import Canvas
 from mlbyhand.widgets.toolkit.controls import Control, Handle, Memory, Point
@@ -37,6 +38,7 @@ class Board:
         self.background_controls: tuple[Control, ...] = ()
         self.deadline = 0.0
         self.is_draft = False
+        self.failing: list[str] = []  # the student's functions that fail their checks
         self._caches: list[Any] = []
 
     def axes(self, *widths: float, height: float = 3.8) -> list[Axes]:
@@ -123,6 +125,12 @@ class Board:
             return work.latest
 
         return best_so_far
+
+    def diagnosis(self, symptom: str, cause: str) -> str:
+        """A caption for a bad result. It blames a setting only if the student's code passes."""
+        if self.failing:
+            cause = f"The cause may be your {as_code(self.failing)}: pass the check first."
+        return f"{symptom} {cause}"
 
     def forget(self) -> None:
         for cache in self._caches:

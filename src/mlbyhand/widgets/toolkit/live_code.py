@@ -58,6 +58,7 @@ class LiveCode:
         verdicts = [self._lesson.verdict(name) for name in self._names]
         usable = [v for v in verdicts if v.status is not Status.NOT_ATTEMPTED and not v.waits_for]
         self._functions = {verdict.name: self.namespace[verdict.name] for verdict in usable}
+        self.failing = [verdict.name for verdict in usable if not verdict.passed]
         borrowed = [name for name in self._needs if name not in self._functions]
         source = COURSE.source(self._lesson.id)
         self.lacking = bool(borrowed) and not source.exists()
@@ -66,7 +67,7 @@ class LiveCode:
             return
 
         sentences = [f"Running your {as_code(list(self._functions))}."] if usable else []
-        if failing := [verdict.name for verdict in usable if not verdict.passed]:
+        if failing := self.failing:
             sentences.append(f"The check of {as_code(failing)} fails, so the picture may be wrong.")
         if borrowed:
             sentences.append(f"Running the reference {as_code(borrowed)} until you write yours.")

@@ -86,6 +86,7 @@ class Session:
     def show(self, patience: float | None = None) -> None:
         if self._code.refresh():
             self._painter.forget()
+        self.board.failing = self._code.failing
         self.frame = self._painter.paint(patience or PATIENCE)
         with self.screen.hold_sync():
             self.screen.jpeg = self.frame.jpeg

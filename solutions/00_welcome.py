@@ -76,11 +76,16 @@ for n in range(3):
 # ### Exercise: `error_rate`
 #
 # Replace the `raise NotImplementedError` line with your code, run that cell, and then run the check
-# below it. Three rules hold for every exercise in the course:
+# below it. Four rules hold for every exercise in the course:
 #
 # - Keep the function's name and the order of its arguments. You may add helpers and cells.
 # - **Return** the result. Printing is fine for debugging, but is not an answer.
 # - Do not change the arrays that you are given.
+# - Write it by hand. Use numpy, scipy, scikit-learn and Python's own library for the *steps* of an
+#   answer, but do not call something that does the exercise's *whole job*. Here, `np.sum` is a step
+#   and scikit-learn's `zero_one_loss` is the whole job. So, unless an exercise says otherwise, are
+#   scikit-learn's models, gradients from `autograd`, and course code that the lesson does not give
+#   you. If you cross the line, the check tells you at once.
 
 
 # %%
@@ -106,7 +111,8 @@ lesson.check("error_rate")
 #
 # A check tries a few small *public* cases. If your work is graded, it also meets *hidden* ones.
 # They are different, but test nothing that the exercise does not state. An exercise earns its
-# points when it passes them all.
+# points when it passes them all. If it calls an earlier exercise, it is tried with your version of
+# that and with ours, and either will do. So one mistake costs you only once.
 #
 # When you are stuck, ask for a hint. Each time you run this cell it reveals one more. It works for
 # any exercise's name.

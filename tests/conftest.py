@@ -7,6 +7,7 @@ import pytest
 from mlbyhand.course.layout import COURSE
 from tests.support.environments import borrowing_environment
 from tests.support.lessons import LESSONS, SAMPLE
+from tests.support.marking import confined_nursery
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -56,3 +57,9 @@ def wheel_python(tmp_path_factory):
     ]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
     return python
+
+
+@pytest.fixture(scope="session")
+def nursery():
+    with confined_nursery() as opened:
+        yield opened

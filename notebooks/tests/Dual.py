@@ -41,7 +41,9 @@ KEYS = r'''[
   "probe": "def probe(Dual, expression, x, y):\n    from mlbyhand.classroom.arithmetic import evaluate\n    one, zero = (0 * x + 1, 0 * x)\n    try:\n        by_x = evaluate(expression, {'x': Dual(x, one), 'y': Dual(y, zero)})\n    except RecursionError:\n        raise TypeError('A method calls itself: arithmetic on a Dual runs its methods.') from None\n    by_y = evaluate(expression, {'x': Dual(x, zero), 'y': Dual(y, one)})\n    if by_x is None:\n        return None\n    return {'value': by_x.value, 'slope for x': by_x.slope, 'slope for y': by_y.slope}",
   "probe_note": "The expression is run on Duals twice: x has the slope 1 and y has 0, and then the reverse.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.arithmetic.Arithmetic",
     "mlbyhand.classroom.arithmetic.evaluate",
     "mlbyhand.classroom.computation_graph.Node"

@@ -50,7 +50,9 @@ KEYS = r'''[
   "probe": "def probe(Tensor, program, a, b, g):\n    inputs = {'a': Tensor(a), 'b': Tensor(b)}\n    try:\n        result = eval(program, {'np': np}, dict(inputs))\n    except RecursionError:\n        raise TypeError('A method calls itself: arithmetic on a Tensor runs its methods.') from None\n    if result is None:\n        return None\n    if not hasattr(result, 'matmul'):\n        raise TypeError('The result is not a Tensor, so no more arithmetic can be done on it.')\n    shares = {name: [] for name in inputs if name in program}\n\n    def hand_back(node, share):\n        if hasattr(share, 'parents'):\n            raise TypeError('A rule returned a tensor, not an array.')\n        for name in shares:\n            if node is inputs[name]:\n                shares[name].append(np.array(share))\n        for parent, rule in zip(node.parents, node.rules):\n            hand_back(parent, rule(share))\n    hand_back(result, g)\n    return {'value': result.value} | {f'gradient of {name}': sum(s) for name, s in shares.items()}",
   "probe_note": "The program is run on Tensors of a and b. Then g, the result's gradient, is handed back.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.arithmetic.Arithmetic",
     "mlbyhand.classroom.arithmetic.evaluate",
     "mlbyhand.classroom.computation_graph.Node"

@@ -30,8 +30,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "only_the_best", "message": "You return only the best action's value in each state. Keep a column for every action.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [5.0, 10.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [-3.1, -1.4, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [6.5]}}]}
   ],
   "allowed": [
-    "mlbyhand.classroom.grid_world",
-    "mlbyhand.widgets.grid_drawing"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.grid_world"
   ]
 }, "eyJoaW50cyI6IFsiRm9yIG9uZSBzdGF0ZSBhbmQgYWN0aW9uLCB0aGUgc3VtIGlzIHRoZSBkb3QgcHJvZHVjdCBvZiBgUFtzLCBhXWAgd2l0aCBgVmAuIiwgIlRoZSBuZXh0IHN0YXRlIGlzIHRoZSBsYXN0IGF4aXMgb2YgYFBgLiBUaGF0IGlzIHRoZSBheGlzIHRvIHN1bSBvdmVyLiIsICJgQGAgYmV0d2VlbiBhbiBhcnJheSBvZiBhbnkgc2hhcGUgYW5kIGEgdmVjdG9yIHRha2VzIGRvdCBwcm9kdWN0cyBhbG9uZyB0aGUgYXJyYXkncyBsYXN0IGF4aXMuIl19"]
 ]'''

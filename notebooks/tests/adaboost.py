@@ -52,6 +52,7 @@ KEYS = r'''[
   "probe": "def probe(adaboost, pool, y, rounds):\n    X = np.arange(len(y), dtype=float)[:, None]\n\n    def learn(X, y, weights):\n        errors = np.asarray(weights) @ (y[:, None] != pool) / np.sum(np.abs(weights))\n        best = np.argmin(errors + 1e-05 * np.arange(len(errors)))\n        return lambda X: pool[np.asarray(X, dtype=int)[:, 0], best]\n    result = adaboost(learn, X, y, rounds)\n    if result is None:\n        return None\n    voters, alphas, history = result\n    return {\"voters' answers\": [voter(X) for voter in voters], 'alphas': alphas, 'history': history}",
   "probe_note": "each column of pool is a voter's answers, and learn returns the one of least weighted error",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.numeric_trees.grow_tree",
     "mlbyhand.classroom.numeric_trees.make_stump"

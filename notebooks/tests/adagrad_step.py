@@ -39,7 +39,9 @@ KEYS = r'''[
   "probe": "def probe(rule, w, gradients, lr, *settings):\n    route, state = ([], None)\n    for g in gradients:\n        result = rule(w, g, state, lr, *settings)\n        if result is None:\n            return None\n        if not isinstance(result, tuple | list) or len(result) != 2:\n            raise TypeError('a rule must return a pair: (the new weights, the new state)')\n        w, state = (np.asarray(result[0]), result[1])\n        route.append(w)\n        rule(np.zeros(w.shape), np.ones(w.shape), None, lr, *settings)\n    return route",
   "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array.",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIHN0YXRlIGlzIHRoZSBzdW0gb2Ygc3F1YXJlczogYW4gYXJyYXkgd2l0aCB0aGUgc2hhcGUgb2YgYHdgLiIsICJBZGQgdGhpcyBzdGVwJ3Mgc3F1YXJlcyBiZWZvcmUgeW91IGRpdmlkZS4gRXZlcnl0aGluZyBpcyBlbnRyeSBieSBlbnRyeSwgd2l0aCBubyBgbnAuc3VtYC4iLCAiVGhlIGRpdmlzb3IgaXMgYSByb290IHBsdXMgYGVwc2AsIGFsbCBpbiBvbmUgcGFpciBvZiBicmFja2V0cy4gUmVtZW1iZXIgdGhlIHN1bSwgbm90IGl0cyByb290LiJdfQ=="]
 ]'''

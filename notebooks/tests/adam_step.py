@@ -54,7 +54,9 @@ KEYS = r'''[
     "sklearn.neural_network._stochastic_optimizers"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIHN0YXRlIGhhcyB0aHJlZSBwYXJ0czogdHdvIGF2ZXJhZ2VzIGFuZCBhIGNvdW50LiBBIHR1cGxlIG9yIGEgZGljdCB3aWxsIGhvbGQgdGhlbS4iLCAiQWRkIDEgdG8gdGhlIGNvdW50LCB1cGRhdGUgYm90aCBhdmVyYWdlcywgYW5kIHRoZW4gY29ycmVjdCBlYWNoIHdpdGggaXRzIG93biBcdTAzYjIuIiwgIkdpdmUgdGhlIGNvcnJlY3RlZCBhdmVyYWdlcyBuYW1lcyBvZiB0aGVpciBvd24sIHNvIHRoYXQgdGhlIHVuY29ycmVjdGVkIG9uZXMgZ28gaW50byB0aGUgc3RhdGUuIl19"]
 ]'''

@@ -44,7 +44,9 @@ KEYS = r'''[
   "probe": "def probe(rule, w, gradients, lr, *settings):\n    route, state = ([], None)\n    for g in gradients:\n        result = rule(w, g, state, lr, *settings)\n        if result is None:\n            return None\n        if not isinstance(result, tuple | list) or len(result) != 2:\n            raise TypeError('a rule must return a pair: (the new weights, the new state)')\n        w, state = (np.asarray(result[0]), result[1])\n        route.append(w)\n        rule(np.zeros(w.shape), np.ones(w.shape), None, lr, *settings)\n    return route",
   "probe_note": "Shown: the weights after each of the gradients. In between, your rule steps a spare array.",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiQWRhbSdzIHBhcnQgZG9lcyBub3QgZGVwZW5kIG9uIHRoZSBkZWNheS4gR2l2ZSBgYWRhbV9zdGVwYCB0aGUgZ3JhZGllbnQganVzdCBhcyBpdCBpcy4iLCAiYHcubmRpbWAgaXMgdGhlIG51bWJlciBvZiBheGVzLiBQYXNzIG9uIGFsbCB0aHJlZSBvZiBBZGFtJ3Mgc2V0dGluZ3MsIGFuZCByZXR1cm4gaXRzIHN0YXRlLiIsICJXaGF0IGRlY2F5cyBpcyB0aGUgd2VpZ2h0IGZyb20gYmVmb3JlIHRoZSBzdGVwLCBhbmQgdGhlIHNoYXJlIHRoYXQgaXQgbG9zZXMgaW5jbHVkZXMgdGhlIHJhdGUuIl19"]
 ]'''

@@ -42,6 +42,7 @@ KEYS = r'''[
   "atol": 0.045,
   "seconds": 20,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
     "mlbyhand.classroom.binary_networks.ASIA_TABLES",

@@ -40,6 +40,7 @@ KEYS = r'''[
   "probe": "def probe(apply_merges, tokens, merges):\n    return apply_merges(tokens, [tuple(pair) for pair in merges])",
   "probe_note": "Each merge is passed as a tuple.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_counts",
     "mlbyhand.classroom.austen_counts.TRAINING",
     "mlbyhand.classroom.austen_counts.load_corpus",

@@ -35,6 +35,7 @@ KEYS = r'''[
   ],
   "summary": "def summary(q, p, temperature):\n    if np.shape(q) != p.shape or not np.any(np.asarray(q)[p == 0] > 0):\n        return q\n    if np.max(np.asarray(q)[p == 0]) > np.max(np.asarray(q)[p > 0]):\n        return 'a token of probability 0 is now the favourite'\n    return 'a token of probability 0 now has more'",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_counts",
     "mlbyhand.classroom.austen_counts.TRAINING",
     "mlbyhand.classroom.austen_counts.load_corpus",

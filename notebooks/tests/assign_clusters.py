@@ -48,6 +48,7 @@ KEYS = r'''[
     "sklearn.neighbors.KDTree"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.blobs.blobs",

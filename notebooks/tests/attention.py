@@ -50,6 +50,7 @@ KEYS = r'''[
     "weights"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.word_model.load_word_model"
   ]

@@ -51,6 +51,7 @@ KEYS = r'''[
     "b_mean"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCB0aGUgY3VycmVudCB3ZWlnaHRzIGFuZCBiaWFzIGFzIGJlZm9yZSwgYW5kIGJlc2lkZSB0aGVtIGEgcnVubmluZyB0b3RhbCBvZiBlYWNoLiIsICJBZGQgdG8gdGhlIHRvdGFscyBhZnRlciBldmVyeSB2aXNpdCwgb3V0c2lkZSBhbnkgdGVzdCBmb3IgYSBtaXN0YWtlLiIsICJUaGVyZSBpcyBubyBlYXJseSBzdG9wLiBEaXZpZGUgYnkgdGhlIG51bWJlciBvZiB2aXNpdHMgb25jZSwgYXQgdGhlIGVuZC4iXX0="]

@@ -43,7 +43,9 @@ KEYS = r'''[
   "probe_note": "loss_and_delta(scores, targets) returns np.sum(scores * targets) and targets",
   "summary": "def summary(result, layers, X, targets, lr, activation):\n    if not (isinstance(result, list) and len(result) == 2 and np.isscalar(result[0])):\n        return {'form': 'not (loss, new_layers)'}\n    loss, new_layers = result\n    named = {'form': '(loss, new_layers)', 'loss': loss, 'number of layers': len(new_layers)}\n    for number, (W, b) in enumerate(new_layers, start=1):\n        named |= {f\"layer {number}'s new W\": W, f\"layer {number}'s new b\": b}\n    return named",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiVGhyZWUgY2FsbHMgY29tZSBmaXJzdDogZm9yd2FyZHMsIHRoZSBsb3NzIHRoYXQgeW91IGFyZSBnaXZlbiwgYW5kIGJhY2t3YXJkcy4iLCAiVGhlIHNjb3JlcyBhcmUgdGhlIGxhc3Qgb2YgdGhlIG91dHB1dHMuIGBsb3NzX2FuZF9kZWx0YWAgcmV0dXJucyB0d28gdGhpbmdzLCBhbmQgeW91IG5lZWQgYm90aC4iLCAiYHppcGAgcGFpcnMgZWFjaCBsYXllciB3aXRoIGl0cyBncmFkaWVudHMuIEJ1aWxkIG5ldyBhcnJheXMgd2l0aCBgLWAsIHNpbmNlIGAtPWAgd291bGQgY2hhbmdlIHRoZSBjYWxsZXIncy4iXX0="]
 ]'''

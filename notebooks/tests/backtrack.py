@@ -36,6 +36,7 @@ KEYS = r'''[
   "probe_note": "loss(w) returns w @ H @ w / 2 - b @ w, and grad(w) returns H @ w - b",
   "atol": 0,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGdyYWRpZW50IGlzIHRha2VuIG9uY2UsIGF0IGB3YC4gT25seSB0aGUgcmF0ZSBjaGFuZ2VzIGZyb20gdHJpYWwgdG8gdHJpYWwsIGFuZCBpdCBpcyBvbiBib3RoIHNpZGVzIG9mIHRoZSBjb25kaXRpb24uIiwgIkxvb3Agd2hpbGUgdGhlIGNvbmRpdGlvbiBpcyBmYWxzZSwgaGFsdmluZyB0aGUgcmF0ZSBlYWNoIHRpbWUgcm91bmQuIiwgIlRoZSBzcXVhcmVkIGxlbmd0aCBvZiB0aGUgZ3JhZGllbnQgaXMgaXRzIGRvdCBwcm9kdWN0IHdpdGggaXRzZWxmLiBUaGUgZmlyc3QgcmF0ZSBtYXkgYWxyZWFkeSBkby4iXX0="]

@@ -43,7 +43,9 @@ KEYS = r'''[
   ],
   "summary": "def summary(gradients, layers, outputs, delta, activation):\n    named = {'number of layers': len(gradients)}\n    for number in range(len(gradients), 0, -1):\n        for name, part in zip(['W', 'b', 'third part'], gradients[number - 1]):\n            named[f\"layer {number}'s {name} gradient\"] = part\n    return named",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiTG9vcCBvdmVyIHRoZSBwb3NpdGlvbnMgaW4gYGxheWVyc2AgZnJvbSB0aGUgbGFzdCB0byAwLCBhbmQga2VlcCB0aGUgY3VycmVudCBlcnJvciB0ZXJtcyBpbiBvbmUgdmFyaWFibGUuIFRoZSBpbnB1dCB0byBgbGF5ZXJzW2ldYCBpcyBgb3V0cHV0c1tpXWAuIiwgIlRoZSBncmFkaWVudCBvZiBXIGlzIChpbnB1dHMsIG91dHB1dHMpLiBXaGljaCBwcm9kdWN0IG9mIGFuIChOLCBpbnB1dHMpIGFycmF5IGFuZCBhbiAoTiwgb3V0cHV0cykgYXJyYXkgaGFzIHRoYXQgc2hhcGUsIGFuZCBhZGRzIG92ZXIgTj8iLCAiUmVjb3JkIGEgbGF5ZXIncyBncmFkaWVudHMgZmlyc3QsIGFuZCB0aGVuIHN0ZXAgYmFjayB0aHJvdWdoIHRoYXQgc2FtZSBsYXllcidzIFcsIHdpdGggdGhlIHNsb3BlcyBvZiBpdHMgaW5wdXRzLiBZb3UgbWVldCB0aGUgbGF5ZXJzIGluIHJldmVyc2UsIHNvIG1pbmQgdGhlIG9yZGVyIG9mIHRoZSByZXN1bHQuIl19"]
 ]'''

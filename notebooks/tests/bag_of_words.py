@@ -40,6 +40,7 @@ KEYS = r'''[
     "sklearn.feature_extraction.text.CountVectorizer"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU3RhcnQgZnJvbSBhIHRhYmxlIG9mIHplcm9zLCB3aXRoIGEgcm93IGZvciBlYWNoIGRvY3VtZW50IGFuZCBhIGNvbHVtbiBmb3IgZWFjaCBrbm93biB3b3JkLiIsICJgZW51bWVyYXRlYCBnaXZlcyBlYWNoIGRvY3VtZW50J3Mgcm93IG51bWJlciwgYW5kIHRoZSBkaWN0aW9uYXJ5IGdpdmVzIGVhY2ggd29yZCdzIGNvbHVtbi4iLCAiVGVzdCB3aGV0aGVyIGEgd29yZCBpcyBgaW5gIHRoZSBkaWN0aW9uYXJ5IGJlZm9yZSB5b3UgbG9vayBpdCB1cC4gRWFjaCB1c2UgYWRkcyBvbmUuIl19"]

@@ -28,6 +28,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "reshaped_for_transposed", "message": "The numbers are right, but in the wrong places. `reshape` only cuts the same run of entries into new rows. To swap rows with columns, transpose.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [0.9375, 0.8, 0.33333333333333337, 0.0625, 0.19999999999999996, 0.6666666666666666]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [0.9473684210526315, 0.75, 0.052631578947368425, 0.24999999999999997]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [0.7142857142857142, 0.0, 0.21428571428571425, 0.4999999999999999, 0.07142857142857142, 0.5]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgbWFrZSBhIHRhYmxlIG9mIGpvaW50IHByb2JhYmlsaXRpZXM6IGV2ZXJ5IGxpa2VsaWhvb2QgdGltZXMgaXRzIG93biBjbGFzcydzIHByaW9yLiIsICJUaGUgcmVzdWx0IGhhcyBhIHJvdyBmb3IgZWFjaCBvYnNlcnZhdGlvbiwgd2hpbGUgYHRhYmxlYCBoYXMgYSByb3cgZm9yIGVhY2ggY2xhc3MuIiwgIkRpdmlkZSBlYWNoIG9ic2VydmF0aW9uJ3Mgam9pbnQgcHJvYmFiaWxpdGllcyBieSB0aGVpciBzdW0uIGBrZWVwZGltcz1UcnVlYCBrZWVwcyBhIHN1bSBsaW5lZCB1cCB3aXRoIHRoZSByb3cgdGhhdCBpdCBjYW1lIGZyb20uIl19"]

@@ -45,6 +45,7 @@ KEYS = r'''[
     "scipy.stats.binom"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRWFjaCBleGFtcGxlIGhhcyBhIHByb2JhYmlsaXR5IG9mIGl0cyBvd246IGB0aGV0YWAgaWYgaXQgaXMgYSAxLCBhbmQgdGhlIHJlc3QgaWYgaXQgaXMgYSAwLiIsICJBbiBvdXRjb21lIHRoYXQgbmV2ZXIgb2NjdXJzIGluIGB4YCBzaG91bGQgYWRkIG5vdGhpbmcsIGV2ZW4gaWYgaXRzIHByb2JhYmlsaXR5IGlzIHplcm8uIiwgIlBpY2sgb3V0IGVhY2ggZXhhbXBsZSdzIHByb2JhYmlsaXR5IHdpdGggYG5wLndoZXJlYCBiZWZvcmUgeW91IHRha2UgYW55IGxvZy4gT3IgdXNlIHRoZSBjb3VudHMsIGFuZCBza2lwIGEgdGVybSB3aG9zZSBjb3VudCBpcyB6ZXJvLiJdfQ=="]

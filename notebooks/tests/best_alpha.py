@@ -39,6 +39,7 @@ KEYS = r'''[
     "Z"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.numeric_trees.grow_tree",
     "mlbyhand.classroom.numeric_trees.make_stump"

@@ -37,6 +37,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "returned_q", "message": "That is Q. One step remains: solve for A.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [5.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [0.5, 0.25, 0.25, 0.5]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [2.0, 1.0, 1.0, 3.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.0, 1.125, 1.125, 6.25]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 3], "values": [0.89, -0.16000000000000003, 0.0, -0.16000000000000003, 0.49, 0.0, 0.0, 0.0, 0.09]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.digit_codes.adam_steps",
     "mlbyhand.classroom.digit_codes.new_autoencoder",
     "mlbyhand.classroom.digit_codes.random_layers",
@@ -45,8 +47,7 @@ KEYS = r'''[
     "mlbyhand.classroom.digit_codes.small_digits",
     "mlbyhand.classroom.digit_codes.trained_autoencoder",
     "mlbyhand.classroom.repeated_runs.contest",
-    "mlbyhand.classroom.repeated_runs.report",
-    "mlbyhand.widgets.digit_rows.show_digits"
+    "mlbyhand.classroom.repeated_runs.report"
   ]
 }, "eyJoaW50cyI6IFsiTXVsdGlwbHkgb3V0IHRoZSBwcm9kdWN0IG9mIHR3byBkYW1hZ2VkIGZlYXR1cmVzLCBhbmQgdGFrZSB0aGUgZXhwZWN0YXRpb24gb2YgZWFjaCBvZiBpdHMgZm91ciB0ZXJtcy4gQW55IHRlcm0gd2l0aCBhIGxvbmUgXHUwM2I1IGhhcyBleHBlY3RhdGlvbiAwLiIsICJGb3IgdHdvIGRpZmZlcmVudCBmZWF0dXJlcyB0aGUgbWFza3MgYXJlIGluZGVwZW5kZW50LiBGb3IgYSBmZWF0dXJlIHdpdGggaXRzZWxmLCBhIG1hc2sgaXMgMCBvciAxLCBzbyB3aGF0IGlzIGl0cyBzcXVhcmU/IEFuZCB3aGF0IGlzIHRoZSBleHBlY3RhdGlvbiBvZiBcdTAzYjVcdTAwYjI/IiwgIkJ1aWxkIFEncyBvZmYtZGlhZ29uYWwgZm9ybSBmb3IgdGhlIHdob2xlIG1hdHJpeCwgYW5kIGNvcnJlY3QgdGhlIGRpYWdvbmFsIHdpdGggYG5wLmRpYWdgIG9yIGBucC5leWVgLiBUaGVuIHVzZSBgbnAubGluYWxnLnNvbHZlYC4iXX0="]
 ]'''

@@ -36,6 +36,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQXQgdGhlIGJlc3QgcmF0ZSwgdGhlIGdlbnRsZXN0IGRpcmVjdGlvbidzIDEgLSBcdTAzYjdcdTAzYmIgaXMgcG9zaXRpdmUgYW5kIHRoZSBzdGVlcGVzdCdzIGlzIG5lZ2F0aXZlLiIsICJTbyBvbmUgb2YgdGhlbSBlcXVhbHMgbWludXMgdGhlIG90aGVyLiBUaGF0IGVxdWF0aW9uIGlzIGxpbmVhciBpbiBcdTAzYjcuIiwgIlRoZSBmYWN0b3IgaXMgdGhlbiAxIC0gXHUwM2I3XHUwM2JiIGZvciB0aGUgZ2VudGxlc3QgZGlyZWN0aW9uLiBGb3IgY3VydmF0dXJlcyAxIGFuZCAzLCBib3RoIFx1MDNiNyBhbmQgdGhlIGZhY3RvciBhcmUgMC41LiJdfQ=="]

@@ -43,6 +43,7 @@ KEYS = r'''[
     "mutual_information"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQ29sdW1uIGBkYCBvZiBgWGAgaXMgYFhbOiwgZF1gLiBDb21wdXRlIHRoZSBnYWluIG9mIGVhY2ggY29sdW1uIGluIHR1cm4uIiwgIkEgY29sdW1uIGlzIGNvbnN0YW50IGlmIGl0IGhhcyBvbmx5IG9uZSBkaWZmZXJlbnQgdmFsdWUuIFNraXAgaXQsIGJ1dCBrZWVwIHRoZSBvdGhlcnMnIG51bWJlcnMuIiwgIklmIHlvdSB0cmFjayB0aGUgYmVzdCBnYWluIHNvIGZhciwgc3RhcnQgaXQgYmVsb3cgemVybywgc28gdGhhdCBhIGdhaW4gb2YgemVybyBjYW4gd2luLiJdfQ=="]

@@ -37,6 +37,7 @@ KEYS = r'''[
     "theta_map"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGxpa2VsaWhvb2QgaGFzIGEgZmFjdG9yIFx1MDNiOCBmb3IgZWFjaCBvbmUsIGFuZCBhIGZhY3RvciAxIC0gXHUwM2I4IGZvciBlYWNoIHplcm8uIFBvd2VycyBhZGQuIiwgIkEgQmV0YSdzIHBhcmFtZXRlcnMgYXJlIGVhY2ggMSBtb3JlIHRoYW4gaXRzIHBvd2VycywgaW4gdGhlIHByaW9yIGFuZCB0aGUgcG9zdGVyaW9yIGFsaWtlLiIsICJUaGUgTUFQIGVzdGltYXRlIGlzIHRoZSBtb2RlIG9mIHRoZSBwb3N0ZXJpb3IuIFB1dCBpdHMgcGFyYW1ldGVycyBpbnRvIHRoZSB0ZXh0J3MgZm9ybXVsYS4iXX0="]

@@ -38,6 +38,7 @@ KEYS = r'''[
     "variance"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQmVnaW4gd2l0aCB0aGUgbWVhbiBwcmVkaWN0aW9uIGF0IGVhY2ggaW5wdXQuIEl0IGhhcyBzaGFwZSAoTSwpLiIsICJUaGUgYmlhcyBjb21wYXJlcyB0aGF0IG1lYW4gd2l0aCB0aGUgdHJ1dGguIFRoZSB2YXJpYW5jZSBjb21wYXJlcyBlYWNoIHByZWRpY3Rpb24gd2l0aCB0aGF0IG1lYW4uIiwgIlNxdWFyZSBhdCBlYWNoIGlucHV0IGZpcnN0LCBhbmQgYXZlcmFnZSBvdmVyIHRoZSBpbnB1dHMgbGFzdC4iXX0="]

@@ -42,6 +42,8 @@ KEYS = r'''[
   "probe": "def probe(bidirectional_states, forward_params, backward_params, X, h0):\n    from mlbyhand.classroom.gradients import differentiably\n    inputs = (lambda p, x, h: h @ p['A'] + x @ p['B'], forward_params, backward_params, X, h0)\n    if h0.shape == (2, 1):\n        return differentiably(bidirectional_states, *inputs)\n    return bidirectional_states(*inputs)",
   "probe_note": "cell(params, x, h) returns h @ params[\"A\"] + x @ params[\"B\"]",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.character_model",
     "mlbyhand.classroom.character_model.ALPHABET",
     "mlbyhand.classroom.character_model.encode",

@@ -33,6 +33,7 @@ KEYS = r'''[
   "probe_note": "Any fair draw is right, so the check makes `count` bags and looks at their properties.",
   "summary": "def summary(samples, N, count):\n    repeat, *bags = (bag.tolist() for bag, _ in samples)\n    rests = [left_out.tolist() for _, left_out in samples[1:]]\n    kinds = {part.dtype.kind for sample in samples for part in sample if part.size}\n    counts = np.unique(np.concatenate(bags), return_counts=True)[1]\n    share_missed = 1 - sum((len(set(bag)) for bag in bags)) / (count * N)\n    return {'each bag has N draws': all((len(bag) == N for bag in bags)), 'all numbers are integers': kinds <= {'i', 'u'}, 'all draws are from 0 to N - 1': all((min(bag) >= 0 and max(bag) < N for bag in bags)), 'rows are drawn about equally often': bool(len(counts) == N and counts.max() < 1.1 * count + 42), 'a bag misses the expected share': abs(share_missed - (1 - 1 / N) ** N) < (0.42 / N) ** 0.5, 'left_out holds exactly the rows not drawn': all((sorted([*set(bag), *rest]) == list(range(N)) for bag, rest in zip(bags, rests, strict=True))), 'the bags differ': any((bag != bags[0] for bag in bags)), 'the same seed gives the same bag': N < 12 or repeat == bags[0]}",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.numeric_trees.grow_tree",
     "mlbyhand.classroom.numeric_trees.make_stump"

@@ -46,14 +46,15 @@ KEYS = r'''[
   ],
   "atol": 0.001,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiQmVnaW4gZnJvbSB5b3VyIGBncHRfc2NvcmVzYC4gVGhlIHBvc2l0aW9ucyBjaGFuZ2UsIGVhY2ggYmxvY2sgZ2V0cyBhIGNhY2hlLCBhbmQgb25seSB0aGUgbGFzdCByb3cgaXMgc2NvcmVkLiIsICJUaGUgbnVtYmVyIG9mIHRva2VucyBhbHJlYWR5IHJlYWQgaXMgdGhlIG51bWJlciBvZiByb3dzIGluIGFueSBvZiB0aGUgY2FjaGVkIG1hdHJpY2VzLiIsICJXaXRoIG5vIGNhY2hlcywgZWFjaCBibG9jayBnZXRzIE5vbmUuIENvbGxlY3QgdGhlIGNhY2hlcyB0aGF0IGNvbWUgYmFjayBpbiBhIG5ldyBsaXN0LiJdfQ=="]
 ]'''

@@ -26,6 +26,7 @@ KEYS = r'''[
   ],
   "summary": "def summary(mask, T):\n    return {'mask': mask, 'holds booleans': np.asarray(mask).dtype == bool}",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.word_model.load_word_model"
   ]

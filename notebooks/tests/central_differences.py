@@ -40,7 +40,9 @@ KEYS = r'''[
     "scipy.optimize.approx_fprime"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.arithmetic.Arithmetic",
     "mlbyhand.classroom.arithmetic.evaluate",
     "mlbyhand.classroom.computation_graph.Node"

@@ -35,6 +35,7 @@ KEYS = r'''[
     "sigmoid"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgdHVybiB0aGUgc2NvcmVzIGludG8gcHJvYmFiaWxpdGllcyB0aGF0IHRoZSB0cnV0aCBpcyAxLiIsICJTYXlpbmcgMCBnb2VzIHdyb25nIHdoZW4gdGhlIHRydXRoIGlzIDEsIGFuZCBzYXlpbmcgMSB3aGVuIGl0IGlzIDAuIEhvdyBsaWtlbHkgaXMgZWFjaCwgYW5kIHdoYXQgZG9lcyBpdCBjb3N0PyIsICJTYXkgMSB3aGVyZXZlciBpdHMgZXhwZWN0ZWQgY29zdCBpcyB0aGUgbG93ZXIuIENvbXBhcmluZyB0d28gYXJyYXlzIGRvZXMgdGhhdCBmb3IgZXZlcnkgZXhhbXBsZS4iXX0="]

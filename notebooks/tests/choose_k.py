@@ -38,6 +38,7 @@ KEYS = r'''[
     "errors"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRm9yIGVhY2ggY2FuZGlkYXRlLCBwcmVkaWN0IHRoZSB2YWxpZGF0aW9uIHBvaW50cyBhbmQgY29tcGFyZSB0aGUgcmVzdWx0IHdpdGggYHlfdmFsYC4iLCAiYG5wLmFyZ21pbmAgcmV0dXJucyBhIHBvc2l0aW9uLCBhbmQgb25seSB0aGUgZmlyc3Qgb2YgYSB0aWUuIFlvdSBuZWVkIGEgdmFsdWUgZnJvbSBga3NgLiIsICJQaWNrIG91dCBhbGwgdGhlIGNhbmRpZGF0ZXMgd2hvc2UgZXJyb3IgZXF1YWxzIHRoZSBsb3dlc3QuIFRoZW4gdGFrZSB0aGUgbGFyZ2VzdCBvZiB0aG9zZS4iXX0="]

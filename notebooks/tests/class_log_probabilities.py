@@ -43,6 +43,7 @@ KEYS = r'''[
     "scipy.special.softmax"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiT25lIG1hdHJpeCBwcm9kdWN0IGdpdmVzIGFsbCB0aGUgc2NvcmVzLCB3aXRoIGEgcm93IGZvciBlYWNoIGV4YW1wbGUuIiwgIkVhY2ggcm93IG5lZWRzIGl0cyBvd24gbGFyZ2VzdCBzY29yZSBhbmQgaXRzIG93biBzdW0uIGBrZWVwZGltcz1UcnVlYCBrZWVwcyB0aGVtIGFzIGEgY29sdW1uLCByZWFkeSB0byBiZSBzdWJ0cmFjdGVkIGZyb20gdGhlIHJvd3MuIiwgIkZvbGxvdyB0aGUgbGFzdCBsaW5lIG9mIHRoZSBkZXJpdmF0aW9uLiBUaGUgb25seSBsb2cgdGhhdCB5b3UgdGFrZSBpcyB0aGF0IG9mIHRoZSBzdW0uIl19"]

@@ -35,6 +35,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "last_array_alone", "message": "Your norm is that of the last array alone. Keep a running total over all of them.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"W": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [0.75]}, "b": {"$": "array", "dtype": "float64", "shape": [1], "values": [-1.0]}}}, {"$": "Outcome", "event": "returned", "value": {"W": {"$": "array", "dtype": "float64", "shape": [1, 1], "values": [3.0]}, "b": {"$": "array", "dtype": "float64", "shape": [1], "values": [-4.0]}}}, {"$": "Outcome", "event": "returned", "value": {"U": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [4.0, 1.0, -2.0, 2.0]}, "b": {"$": "array", "dtype": "float64", "shape": [2], "values": [2.0, -4.0]}, "a": {"$": "array", "dtype": "float64", "shape": [1], "values": [2.0]}}}, {"$": "Outcome", "event": "returned", "value": {"V": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [0.24, 0.0, 0.0, 0.32000000000000006]}}}, {"$": "Outcome", "event": "returned", "value": {"W": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [0.0, 0.0]}, "b": {"$": "array", "dtype": "float64", "shape": [1], "values": [0.0]}}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.character_model",
     "mlbyhand.classroom.character_model.ALPHABET",
     "mlbyhand.classroom.character_model.encode",

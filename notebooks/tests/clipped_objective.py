@@ -40,8 +40,10 @@ KEYS = r'''[
   "probe": "def probe(clipped_objective, log_p, log_p_old, advantages, mask, epsilon):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(lambda new: clipped_objective(new, log_p_old, advantages, mask, epsilon), log_p)",
   "probe_note": "Autograd must be able to follow the result from log_p.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.review_feedback",
     "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.live_curve.live_curve",
     "mlbyhand.classroom.review_model.log_probs",
     "mlbyhand.classroom.review_model.pre_trained",
     "mlbyhand.classroom.review_text.END",

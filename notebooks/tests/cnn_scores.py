@@ -40,7 +40,9 @@ KEYS = r'''[
   "probe": "def probe(cnn_scores, model, X):\n    from traceback import walk_tb\n    from autograd.tracer import getval\n    from mlbyhand.classroom.gradients import NotDifferentiable, differentiably\n    try:\n        return differentiably(lambda *inputs: getval(cnn_scores(*inputs)), model, X)\n    except NotDifferentiable as error:\n        entered = {frame.f_code.co_name for frame, _ in walk_tb(error.__traceback__)}\n        if entered & {'conv_layer', 'max_pool'}:\n            raise TypeError('autograd cannot follow a direct call of the layer') from None\n        raise",
   "probe_note": "Autograd must be able to follow the function, too.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.conv_layers.with_conv_backward",
     "mlbyhand.classroom.conv_layers.with_pool_backward",
     "mlbyhand.classroom.digit_images.warped"

@@ -42,7 +42,9 @@ KEYS = r'''[
     "b"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiTXVsdGlwbHkgb3V0IHRoZSBicmFja2V0LiBPbmUgdGVybSBoYXMgWCBpbiBpdCwgYW5kIHRoZSBvdGhlcnMgZG8gbm90LiIsICJUaGUgZmlyc3QgbGF5ZXIncyBiaWFzIGlzIHBhcnQgb2Ygd2hhdCB0aGUgc2Vjb25kIGxheWVyIHJlYWRzLCBzbyB0aGUgc2Vjb25kIGxheWVyJ3Mgd2VpZ2h0cyBhY3Qgb24gaXQgdG9vLiIsICJPbmNlIHR3byBsYXllcnMgYXJlIG9uZSwgdGhlIHNhbWUgc3RlcCBqb2lucyB0aGF0IG9uZSB0byB0aGUgdGhpcmQsIGFuZCBzbyBvbi4iXX0="]
 ]'''

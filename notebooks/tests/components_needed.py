@@ -35,6 +35,7 @@ KEYS = r'''[
     "k"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.component_signs.upright",

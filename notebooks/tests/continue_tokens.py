@@ -50,14 +50,15 @@ KEYS = r'''[
   "probe_note": "choose notes the scores that it is given, and returns the next of these choices.",
   "atol": 0.001,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCB0aHJlZSB0aGluZ3MgZnJvbSB0dXJuIHRvIHR1cm46IHRoZSB3aG9sZSB0ZXh0LCB0aGUgY2FjaGVzLCBhbmQgdGhlIHRva2VucyB0aGF0IHRoZSBtb2RlbCBoYXMgbm90IHlldCByZWFkLiIsICJBdCBmaXJzdCB0aGUgdW5yZWFkIHRva2VucyBhcmUgdGhlIHdob2xlIHByb21wdC4gQWZ0ZXIgdGhhdCB0aGV5IGFyZSBqdXN0IHRoZSBsYXRlc3QgdG9rZW4sIGluIGFuIGFycmF5IG9mIGxlbmd0aCAxLiIsICJCZWZvcmUgcmVhZGluZywgc2VlIHdoZXRoZXIgYSBjYWNoZWQgSyBhbHJlYWR5IGhhcyBDIHJvd3MuIElmIHNvLCBzZXQgdGhlIGNhY2hlcyB0byBOb25lLCBhbmQgbGV0IHRoZSB1bnJlYWQgdG9rZW5zIGJlIHRoZSBlbmQgb2YgdGhlIHRleHQuIl19"]
 ]'''

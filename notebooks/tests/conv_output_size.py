@@ -34,7 +34,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "no_kernel", "message": "Your count does not depend on the kernel. A wider window fits in fewer places.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 5}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 12}, {"$": "Outcome", "event": "returned", "value": 4}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 1}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.conv_layers.with_conv_backward",
     "mlbyhand.classroom.conv_layers.with_pool_backward",
     "mlbyhand.classroom.digit_images.warped"

@@ -32,6 +32,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "compared_the_pixels", "message": "You hide the entries whose values are below `p`. It is the uniform draws that decide.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [4.0, 3.5]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [-0.2, 1.2, 0.9, 0.25]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [4.0, 2.0]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.digit_codes.adam_steps",
     "mlbyhand.classroom.digit_codes.new_autoencoder",
     "mlbyhand.classroom.digit_codes.random_layers",
@@ -40,8 +42,7 @@ KEYS = r'''[
     "mlbyhand.classroom.digit_codes.small_digits",
     "mlbyhand.classroom.digit_codes.trained_autoencoder",
     "mlbyhand.classroom.repeated_runs.contest",
-    "mlbyhand.classroom.repeated_runs.report",
-    "mlbyhand.widgets.digit_rows.show_digits"
+    "mlbyhand.classroom.repeated_runs.report"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcGFyaW5nIGB1bmlmb3JtYCB3aXRoIGBwYCBnaXZlcyBhbiBhcnJheSBvZiBUcnVlIGFuZCBGYWxzZSwgd2l0aCB0aGUgc2hhcGUgb2YgYFhgLiIsICJgbnAud2hlcmVgIG9yIGEgbXVsdGlwbGljYXRpb24gY2FuIHplcm8gdGhlIGhpZGRlbiBlbnRyaWVzIHdpdGhvdXQgY2hhbmdpbmcgYFhgLiIsICJIaWRlIGZpcnN0LiBUaGVuIGFkZCB0aGUgc2NhbGVkIGBub3JtYWxgIGRyYXdzIHRvIGV2ZXJ5IGVudHJ5LiJdfQ=="]
 ]'''

@@ -44,6 +44,7 @@ KEYS = r'''[
     "cosines"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.component_signs.upright",

@@ -35,6 +35,7 @@ KEYS = r'''[
     "totals"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGFrZSB0aGUgY2xhc3NlcyBvbmUgYXQgYSB0aW1lLiBDb21wYXJpbmcgYHlgIHdpdGggYSBjbGFzcyBnaXZlcyBhIG1hc2sgb2YgaXRzIHJvd3MuIiwgIlRoZSBudW1iZXIgb2YgdHJ1ZSBlbnRyaWVzIGluIHRoZSBtYXNrIGlzIHRoZSBjbGFzcydzIHNpemUuIiwgIkluZGV4IGBYYCB3aXRoIHRoZSBtYXNrLCBhbmQgYWRkIHVwIGRvd24gdGhlIGNvbHVtbnMsIHNvIHRoYXQgb25lIHRvdGFsIGlzIGxlZnQgZm9yIGVhY2ggd29yZC4iXX0="]

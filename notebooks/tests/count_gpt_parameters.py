@@ -38,14 +38,15 @@ KEYS = r'''[
     "mlbyhand.classroom.gpt.new_gpt"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiR28gZG93biB0aGUgdGFibGUgaW4gc2VjdGlvbiA1LCBhbmQgdGhlbiBjb3VudCBvbmUgYmxvY2sgZnJvbSB0aGUgc2hhcGVzIGluIHRoZSBkb2NzdHJpbmdzIG9mIGBmZWVkX2ZvcndhcmRgIGFuZCBgc2VsZl9hdHRlbnRpb25gLiIsICJBIGJsb2NrIGhhcyBzaXggbGluZWFyIGxheWVycywgZWFjaCB3aXRoIGEgYmlhcywgYW5kIHR3byBsYXllciBub3Jtcy4iLCAiQSBsYXllciBub3JtIGhhcyB0d28gdmVjdG9ycyBvZiBsZW5ndGggZC4gT25lIG1vcmUgbGF5ZXIgbm9ybSBmb2xsb3dzIHRoZSBibG9ja3MsIGFuZCB0aGUgb3V0cHV0IGxheWVyIGhhcyBub3RoaW5nIG9mIGl0cyBvd24uIl19"]
 ]'''

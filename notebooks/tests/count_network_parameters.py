@@ -31,7 +31,9 @@ KEYS = r'''[
   ],
   "rtol": 0,
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiRWFjaCBuZWlnaGJvdXJpbmcgcGFpciBvZiBzaXplcyBkZXNjcmliZXMgb25lIGxheWVyOiBob3cgbWFueSBpbnB1dHMgaXQgcmVhZHMsIGFuZCBob3cgbWFueSB1bml0cyBpdCBoYXMuIiwgIldoYXQgYXJlIHRoZSBzaGFwZXMgb2YgdGhhdCBsYXllcidzIGBXYCBhbmQgYGJgPyIsICJUaGUgZmlyc3Qgc2l6ZSBpcyBub3QgYSBsYXllciwgc28gaXQgaGFzIG5vIGJpYXNlcy4gVGhlIGxhc3Qgb25lIGlzLCBhbmQgaGFzLiJdfQ=="]
 ]'''

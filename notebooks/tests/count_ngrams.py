@@ -41,6 +41,7 @@ KEYS = r'''[
   "probe": "def probe(count_ngrams, sentences, n):\n    table = count_ngrams(sentences, n)\n    if not hasattr(table, 'items'):\n        return table\n    return {str(tuple(map(str, context))) if isinstance(context, tuple) else repr(context): followers for context, followers in table.items()}",
   "probe_note": "Each context is shown as it would be typed.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_counts",
     "mlbyhand.classroom.austen_counts.TRAINING",
     "mlbyhand.classroom.austen_counts.load_corpus",

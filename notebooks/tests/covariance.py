@@ -39,6 +39,7 @@ KEYS = r'''[
     "sklearn.covariance.empirical_covariance"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.component_signs.upright",

@@ -43,7 +43,9 @@ KEYS = r'''[
   ],
   "summary": "def summary(result, scores, y):\n    least = np.mean(scores.max(axis=1) - scores[np.arange(len(y)), y])\n    match result:\n        case [float(loss), delta] if least > 100 and 0 < loss < 0.9 * least:\n            return ['far too low for an example so sure and wrong', delta]\n    return result",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiV29yayBvdXQgdGhlIGxvZyBvZiBlYWNoIHByb2JhYmlsaXR5IGZyb20gdGhlIGxvd2VyZWQgc2NvcmVzLCB3aXRob3V0IGNvbXB1dGluZyB0aGUgcHJvYmFiaWxpdHkgZmlyc3QuIGBrZWVwZGltcz1UcnVlYCBrZWVwcyBhIHJvdydzIG1heGltdW0gb3Igc3VtIGxpbmVkIHVwIHdpdGggaXRzIHJvdy4iLCAiVGhlIGRlcml2YXRpdmUgb2YgdGhlIGxvZyBvZiB0aGUgc3VtIGlzIHNvbWV0aGluZyB0aGF0IHlvdSBoYXZlIGEgbmFtZSBmb3IuIFRoZSBvdGhlciB0ZXJtIGhhcyBhIGRlcml2YXRpdmUgb25seSBhdCB0aGUgbGFiZWwuIiwgImBBW25wLmFyYW5nZShOKSwgeV1gIHBpY2tzIGVhY2ggcm93J3MgZW50cnkgYXQgaXRzIGxhYmVsLiBUaGUgMS9OIGJlbG9uZ3MgaW4gYm90aCByZXN1bHRzLiJdfQ=="]
 ]'''

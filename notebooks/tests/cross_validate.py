@@ -35,6 +35,7 @@ KEYS = r'''[
     "sklearn.model_selection.cross_val_predict"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.biopsy_model.most_telling",
     "mlbyhand.classroom.biopsy_model.soft_vote"

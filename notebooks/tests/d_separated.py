@@ -48,6 +48,7 @@ KEYS = r'''[
   "probe": "def probe(d_separated, parents, x, y, givens):\n    verdicts = {'given ' + (', '.join(given) or 'nothing'): d_separated(parents, x, y, given) for given in givens}\n    return None if all((verdict is None for verdict in verdicts.values())) else verdicts",
   "probe_note": "d_separated(parents, x, y, given) is called with each list in givens.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
     "mlbyhand.classroom.binary_networks.ASIA_TABLES",

@@ -34,7 +34,9 @@ KEYS = r'''[
   ],
   "atol": 0,
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiTXVsdGlwbHkgb3V0ICgxIC0gXHUwM2IyKSgxICsgXHUwM2IyKSwgYW5kIHRoZW4gKDEgLSBcdTAzYjIpKDEgKyBcdTAzYjIgKyBcdTAzYjJcdTAwYjIpLiBXaGljaCB0ZXJtcyBzdXJ2aXZlPyIsICJUaGUgbWVhbiBvZiB0aGUgYXZlcmFnZSBpcyBcdTAzYmMgdGltZXMgYSBzaGFyZSwgd2hpY2ggZGVwZW5kcyBvbiBcdTAzYjIgYW5kIHQgYW5kIGFwcHJvYWNoZXMgMS4iLCAiRm9yIFx1MDNiMiA9IDEvMiwgdGhlIHNoYXJlcyBhcmUgMS8yLCAzLzQgYW5kIDcvOC4gVW5kbyB0aGF0IG11bHRpcGxpY2F0aW9uLiJdfQ=="]
 ]'''

@@ -39,7 +39,9 @@ KEYS = r'''[
   "probe_note": "f is passed as the function of that name. Autograd must be able to follow the layer.",
   "vectorised": true,
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgY29tcHV0ZSBldmVyeSB1bml0J3Mgc2NvcmUgb24gZXZlcnkgZXhhbXBsZS4gU2VjdGlvbiAzIGRvZXMgaXQgaW4gb25lIGV4cHJlc3Npb24uIiwgIlRoZSBzaGFwZXMgKE4sIEQpIGFuZCAoRCwgSCkgYWxsb3cgb25seSBvbmUgbWF0cml4IHByb2R1Y3QuIEJyb2FkY2FzdGluZyBhZGRzIGBiYCB0byBlYWNoIHJvdy4iLCAiYGZgIGlzIGEgZnVuY3Rpb24sIHVubGVzcyBpdCBpcyBgTm9uZWAuIENhbGwgaXQgb25jZSwgb24gdGhlIGZpbmlzaGVkIHNjb3Jlcy4iXX0="]
 ]'''

@@ -35,6 +35,7 @@ KEYS = r'''[
     "sklearn.preprocessing.PolynomialFeatures"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiWW91IG5lZWQgb25lIDEgZm9yIGVhY2ggZXhhbXBsZS4gYGxlbihmZWF0dXJlcylgIGNvdW50cyB0aGUgZXhhbXBsZXMsIHdoaWNoZXZlciBzaGFwZSBpdCBoYXMuIiwgImBucC5oc3RhY2tgIGFuZCBgbnAuY29uY2F0ZW5hdGVgIG5lZWQgYm90aCBwaWVjZXMgdG8gaGF2ZSB0d28gYXhlcywgc28gYSBmbGF0IGFycmF5IG11c3QgYmVjb21lIGEgY29sdW1uIGZpcnN0LiIsICJPciBsb29rIHVwIGBucC5jb2x1bW5fc3RhY2tgLCB3aGljaCB0cmVhdHMgYSBmbGF0IGFycmF5IGFzIGEgY29sdW1uLiJdfQ=="]

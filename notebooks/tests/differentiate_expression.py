@@ -43,7 +43,9 @@ KEYS = r'''[
   "probe": "def probe(differentiate_expression, expression, variable, point):\n    from mlbyhand.classroom.arithmetic import evaluate\n    derivative = differentiate_expression(expression, variable)\n    return None if derivative is None else evaluate(derivative, point)",
   "probe_note": "The expression that you return is evaluated with the variables' values in point.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.arithmetic.Arithmetic",
     "mlbyhand.classroom.arithmetic.evaluate",
     "mlbyhand.classroom.computation_graph.Node"

@@ -32,8 +32,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "stored_as_integers", "message": "Your returns are cut down to whole numbers. An array made like `rewards` holds integers if `rewards` does.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 2.75}, {"$": "Outcome", "event": "returned", "value": 3}, {"$": "Outcome", "event": "returned", "value": 4.0}, {"$": "Outcome", "event": "returned", "value": 0.0}]}
   ],
   "allowed": [
-    "mlbyhand.classroom.grid_world",
-    "mlbyhand.widgets.grid_drawing"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.grid_world"
   ]
 }, "eyJoaW50cyI6IFsiUmV3YXJkIG51bWJlciB0IGlzIG11bHRpcGxpZWQgYnkgZ2FtbWEgdG8gdGhlIHBvd2VyIHQsIGFuZCB0IHN0YXJ0cyBhdCAwLiIsICJHb2luZyBmb3J3YXJkcywga2VlcCBhIHJ1bm5pbmcgdG90YWwgYW5kIGEgd2VpZ2h0IHRoYXQgc2hyaW5rcyBhdCBlYWNoIHN0ZXAuIiwgIk9yIGdvIGJhY2t3YXJkcyBmcm9tIGEgcmV0dXJuIG9mIDA6IGVhY2ggZWFybGllciByZXR1cm4gaXMgdGhhdCBzdGVwJ3MgcmV3YXJkIHBsdXMgdGhlIGRpc2NvdW50ZWQgbGF0ZXIgb25lLiJdfQ=="]
 ]'''

@@ -38,6 +38,7 @@ KEYS = r'''[
     "scipy.stats.entropy"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgY291bnQgaG93IG9mdGVuIGVhY2ggbGFiZWwgb2NjdXJzLiBgbnAudW5pcXVlYCBjYW4gZG8gaXQsIHdpdGggYHJldHVybl9jb3VudHM9VHJ1ZWAuIiwgIkRpdmlkZSB0aGUgY291bnRzIGJ5IHRoZSBudW1iZXIgb2YgZXhhbXBsZXMgdG8gZ2V0IHRoZSBzaGFyZXMuIEtlZXAgbm9uZSB0aGF0IGlzIHplcm8uIiwgImBucC5sb2cyYCB3b3JrcyBvbiBhIHdob2xlIGFycmF5LiBXZWlnaHQgZWFjaCBsYWJlbCdzIHN1cnByaXNlIGJ5IGl0cyBzaGFyZSwgYW5kIGFkZCB1cC4iXX0="]

@@ -39,6 +39,7 @@ KEYS = r'''[
     "joint_probability"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
     "mlbyhand.classroom.binary_networks.ASIA_TABLES",

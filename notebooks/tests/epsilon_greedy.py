@@ -31,6 +31,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "ties_counted_over_the_table", "message": "You count the greedy actions of the whole table. Each row shares 1 - epsilon among its own.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 4], "values": [0.05, 0.8500000000000001, 0.05, 0.05]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [0.44999999999999996, 0.09999999999999999, 0.09999999999999999, 0.09999999999999999, 0.09999999999999999, 0.44999999999999996]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 3], "values": [0.21666666666666665, 0.09999999999999999, 0.21666666666666665, 0.21666666666666665, 0.21666666666666665, 0.21666666666666665, 0.09999999999999999, 0.21666666666666665, 0.09999999999999999]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [0.0, 0.3333333333333333, 0.3333333333333333, 0.3333333333333333]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [0.5, 0.5]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.mountain_car"
   ]
 }, "eyJoaW50cyI6IFsiRXZlcnkgZW50cnkgZ2V0cyB0aGUgc2FtZSBzaGFyZSBvZiBlcHNpbG9uLiBUaGVuIGRlYWwgb3V0IHRoZSByZXN0IG9mIGVhY2ggcm93LiIsICJDb21wYXJlIHRoZSB0YWJsZSB3aXRoIGl0cyByb3cgbWF4aW1hIHRvIG1hcmsgdGhlIGdyZWVkeSBhY3Rpb25zLiBga2VlcGRpbXM9VHJ1ZWAga2VlcHMgdGhlIG1heGltYSBpbiBhIGNvbHVtbi4iLCAiRGl2aWRlIGVhY2ggcm93IG9mIG1hcmtzIGJ5IHRoZSBudW1iZXIgb2YgbWFya3MgaW4gaXQsIHNvIHRoYXQgdGllcyBzaGFyZSBlcXVhbGx5LiJdfQ=="]

@@ -39,6 +39,7 @@ KEYS = r'''[
     "rates_by_group"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.biopsy_model.most_telling",
     "mlbyhand.classroom.biopsy_model.soft_vote"

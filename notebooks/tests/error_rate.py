@@ -31,6 +31,7 @@ KEYS = r'''[
     "scipy.spatial.distance.hamming"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcGFyaW5nIHR3byBhcnJheXMgd2l0aCBgPT1gIG9yIGAhPWAgZ2l2ZXMgYW4gYXJyYXkgb2YgVHJ1ZSBhbmQgRmFsc2UsIG9uZSBmb3IgZWFjaCBleGFtcGxlLiIsICJJbiBhcml0aG1ldGljLCBUcnVlIGNvdW50cyBhcyAxIGFuZCBGYWxzZSBhcyAwLiBXaGF0IGlzIHRoZSBhdmVyYWdlIG9mIHN1Y2ggYW4gYXJyYXk/Il19"]

@@ -43,8 +43,8 @@ KEYS = r'''[
   "rtol": 0,
   "atol": 1e-05,
   "allowed": [
-    "mlbyhand.classroom.grid_world",
-    "mlbyhand.widgets.grid_drawing"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.grid_world"
   ]
 }, "eyJoaW50cyI6IFsiUm93IHMgb2YgdGhlIHBvbGljeSdzIG1hdHJpeCBpcyBgUFtzLCBwb2xpY3lbc11dYC4gSXRzIHJld2FyZHMgYXJlIHBpY2tlZCBvdXQgb2YgYFJgIGxpa2V3aXNlLiIsICJBIGxvb3Agb3ZlciB0aGUgc3RhdGVzIGNhbiBwaWNrIHRoZW0uIFNvIGNhbiB0d28gaW5kZXggYXJyYXlzOiB0aGUgc3RhdGVzLCBhbmQgdGhlaXIgYWN0aW9ucy4iLCAiViBpcyB0aGUgaWRlbnRpdHkgbWF0cml4IHRpbWVzIFYuIE1vdmUgdGhlIG90aGVyIHRlcm0gaW4gViB0byB0aGUgbGVmdCwgYW5kIHRha2UgViBvdXQgYXMgYSBmYWN0b3IuIl19"]
 ]'''

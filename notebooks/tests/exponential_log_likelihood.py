@@ -37,6 +37,7 @@ KEYS = r'''[
     "scipy.stats.expon"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGRlbnNpdHkgaXMgYSBwcm9kdWN0IG9mIHR3byBmYWN0b3JzLCBzbyBpdHMgbG9nIGlzIGEgc3VtIG9mIHR3byB0ZXJtcy4iLCAiVGhlIGxvZyBvZiBlIHRvIHNvbWUgcG93ZXIgaXMgdGhhdCBwb3dlci4iLCAiRXZlcnkgZ2FwIGNvbnRyaWJ1dGVzIGJvdGggdGVybXMsIGluY2x1ZGluZyB0aGUgb25lIHRoYXQgZG9lcyBub3QgZGVwZW5kIG9uIGl0cyBsZW5ndGguIl19"]

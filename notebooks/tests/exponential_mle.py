@@ -39,6 +39,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIHNlY29uZCBsaW5lIG9mIHRoZSBkZXJpdmF0aW9uIGluIHNlY3Rpb24gNCBnaXZlcyBQKGdhcCA+IHEpLiBXaGF0IGlzIGl0cyBsb2c/IiwgIkFkZCB0aGF0IHRvIHRoZSBsb2ctbGlrZWxpaG9vZCBvZiB0aGUgZmluaXNoZWQgZ2Fwcy4gT25seSB0aG9zZSBicmluZyBhIGxvZyBcdTAzYzEgd2l0aCB0aGVtLiIsICJUaGUgZGVyaXZhdGl2ZSBoYXMgb25lIHRlcm0gaW4gMSAvIFx1MDNjMSwgYW5kIG90aGVycyB3aXRoIG5vIFx1MDNjMSBhdCBhbGwuIFNldCBpdCB0byB6ZXJvIGFuZCBzb2x2ZS4iXX0="]

@@ -37,14 +37,15 @@ KEYS = r'''[
   "probe": "def probe(feed_forward, X, block):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(feed_forward, X, block) if X.ndim == 3 else feed_forward(X, block)",
   "atol": 0.0001,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiVGhlcmUgYXJlIHRocmVlIHN0ZXBzOiBhIGxpbmVhciBsYXllciwgdGhlIEdFTFUgb2YgZXZlcnkgZW50cnksIGFuZCBhbm90aGVyIGxpbmVhciBsYXllci4iLCAiQSBsaW5lYXIgbGF5ZXIgaXMgYEBgIHdpdGggdGhlIG1hdHJpeCBvbiB0aGUgcmlnaHQsIHBsdXMgdGhlIGJpYXMuIFRoZXkgYXJlIGBibG9ja1tcIldfMVwiXWAgYW5kIHNvIG9uLiIsICJNaW5kIHRoZSBicmFja2V0cyBpbiB0aGUgR0VMVTogdGhlIGNvbnN0YW50IDAuNzk3ODg0NiBtdWx0aXBsaWVzIGJvdGggdGVybXMgaW5zaWRlIHRoZSB0YW5oLiJdfQ=="]
 ]'''

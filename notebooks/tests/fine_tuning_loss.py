@@ -39,6 +39,8 @@ KEYS = r'''[
   "probe_note": "model is (encoder, head), and f is the function that `activation` names.",
   "summary": "def summary(loss, encoder, head, X, y, activation):\n    is_capped = np.max(head[-1][0]) >= 1000 and np.ndim(loss) == 0 and (0 < loss < 745 / len(y))\n    return 'far too small a loss for so wrong an answer' if is_capped else loss",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.digit_codes.adam_steps",
     "mlbyhand.classroom.digit_codes.new_autoencoder",
     "mlbyhand.classroom.digit_codes.random_layers",
@@ -47,8 +49,7 @@ KEYS = r'''[
     "mlbyhand.classroom.digit_codes.small_digits",
     "mlbyhand.classroom.digit_codes.trained_autoencoder",
     "mlbyhand.classroom.repeated_runs.contest",
-    "mlbyhand.classroom.repeated_runs.report",
-    "mlbyhand.widgets.digit_rows.show_digits"
+    "mlbyhand.classroom.repeated_runs.report"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIHNjb3JlcyBjb21lIGZyb20geW91ciBgcnVuX2VuY29kZXJgLCBhbmQgdGhlbiB5b3VyIGBydW5fZGVjb2RlcmAgd2l0aCB0aGUgaGVhZC4iLCAiVGFrZSBlYWNoIHJvdydzIG93biBtYXhpbXVtLCB3aXRoIGBrZWVwZGltcz1UcnVlYC4gQXZvaWQgcHJvYmFiaWxpdGllcywgd2hpY2ggY2FuIHJvdW5kIHRvIDAuIiwgIkluZGV4aW5nIHdpdGggdHdvIGludGVnZXIgYXJyYXlzLCB0aGUgcm93IG51bWJlcnMgYW5kIHRoZSBsYWJlbHMsIHBpY2tzIG9uZSBzY29yZSBmcm9tIGVhY2ggcm93LiJdfQ=="]
 ]'''

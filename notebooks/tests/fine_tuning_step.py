@@ -37,6 +37,8 @@ KEYS = r'''[
   "probe": "def probe(step, encoder, head, encoder_gradients, head_gradients, encoder_lr, head_lr):\n    return step((encoder, head), (encoder_gradients, head_gradients), encoder_lr, head_lr)",
   "probe_note": "model is (encoder, head), and gradients is (encoder_gradients, head_gradients).",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.digit_codes.adam_steps",
     "mlbyhand.classroom.digit_codes.new_autoencoder",
     "mlbyhand.classroom.digit_codes.random_layers",
@@ -45,8 +47,7 @@ KEYS = r'''[
     "mlbyhand.classroom.digit_codes.small_digits",
     "mlbyhand.classroom.digit_codes.trained_autoencoder",
     "mlbyhand.classroom.repeated_runs.contest",
-    "mlbyhand.classroom.repeated_runs.report",
-    "mlbyhand.widgets.digit_rows.show_digits"
+    "mlbyhand.classroom.repeated_runs.report"
   ]
 }, "eyJoaW50cyI6IFsiQm90aCBwYXJ0cyBnZXQgdGhlIHNhbWUgdHJlYXRtZW50LCBzbyB3cml0ZSBpdCBvbmNlLCBmb3IgYSBsaXN0IG9mIGxheWVycyBhbmQgYSByYXRlLiIsICJgemlwYCBwYWlycyBlYWNoIGxheWVyIHdpdGggaXRzIGdyYWRpZW50cy4gQm90aCBhcmUgcGFpcnM6IG9uZSBmb3IgYFdgLCBvbmUgZm9yIGBiYC4iLCAiU3VidHJhY3Qgd2l0aCBgLWAsIG5vdCBgLT1gLCBhbmQgY29sbGVjdCB0aGUgbmV3IHBhaXJzIGluIGEgbmV3IGxpc3QuIl19"]
 ]'''

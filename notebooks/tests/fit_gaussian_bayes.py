@@ -42,6 +42,7 @@ KEYS = r'''[
   ],
   "atol": 1e-07,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQXMgaW4gYGNvdW50X2J5X2NsYXNzYCwgcGljayBvdXQgdGhlIHJvd3Mgb2Ygb25lIGNsYXNzIGF0IGEgdGltZS4iLCAiRWFjaCBmZWF0dXJlIGhhcyBpdHMgb3duIG1lYW4gYW5kIHZhcmlhbmNlLCBzbyByZWR1Y2UgZG93biB0aGUgY29sdW1ucyBvbmx5LiIsICJgbnAudmFyYCBkaXZpZGVzIGJ5IHRoZSBudW1iZXIgb2Ygcm93cyB0aGF0IGl0IGlzIGdpdmVuLCBhcyB3ZSB3YW50LiBUaGUgcHJpb3JzIGFyZSByZXR1cm5lZCBhcyBsb2dzLCBhbmQgdGhlIHJlc3QgYXJlIG5vdC4iXX0="]

@@ -40,6 +40,7 @@ KEYS = r'''[
     "B"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.tagging",
     "mlbyhand.classroom.datasets.TAGS"
   ]

@@ -50,6 +50,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVXNlIHR3byBsb29wczogc3dlZXBzIG91dHNpZGUsIGNvbHVtbnMgaW5zaWRlLiBGb3IgZWFjaCBjb2x1bW4gZmluZCB1LCBhIGFuZCB6LCBhcyBpbiB0aGUgdGV4dC4iLCAiVG8gdHVybiBhKHcgLSB6KVx1MDBiMiBpbnRvICh3IC0geilcdTAwYjIgLyAyLCB3aGF0IG11c3QgeW91IGRpdmlkZSBieT8gVGhlIHByaWNlIGlzIGRpdmlkZWQgYnkgdGhlIHNhbWUuIiwgIkNvcHkgdGhlIHdlaWdodHMgYmVmb3JlIGVhY2ggc3dlZXAsIHRvIGNvbXBhcmUgYWZ0ZXJ3YXJkcy4gV2l0aG91dCBhIGNvcHkgeW91IGNvbXBhcmUgYW4gYXJyYXkgd2l0aCBpdHNlbGYsIGFuZCBzdG9wIGF0IG9uY2UuIl19"]

@@ -51,6 +51,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIG5vcm1hbCBlcXVhdGlvbnMgaGF2ZSB0aGUgZm9ybSBBIHcgPSBiLiBXaGF0IGFyZSBBIGFuZCBiPyIsICJBIGhhcyBzaGFwZSAoRCwgRCksIGFuZCBiIGhhcyBzaGFwZSAoRCwpLiBCb3RoIGJlZ2luIHdpdGggdGhlIHRyYW5zcG9zZSBvZiBYLiIsICJCdWlsZCBib3RoIHdpdGggYEBgLCBhbmQgaGFuZCB0aGVtIHRvIGBucC5saW5hbGcuc29sdmVgLiBYIG5lZWRzIG5vIGZ1cnRoZXIgY29sdW1uLiJdfQ=="]

@@ -49,6 +49,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGZpcnN0IGNvbmRpdGlvbiBnaXZlcyB3XHUyMDgwIGluIHRlcm1zIG9mIHdcdTIwODEgYW5kIHRoZSB0d28gbWVhbnMuIFB1dCB0aGF0IGludG8gdGhlIHNlY29uZC4iLCAiRWFjaCByZXNpZHVhbCBiZWNvbWVzIHdcdTIwODEgdGltZXMgKHggbWludXMgaXRzIG1lYW4pLCBtaW51cyAoeSBtaW51cyBpdHMgbWVhbikuIE9ubHkgd1x1MjA4MSBpcyB1bmtub3duIG5vdy4iLCAiU3BsaXQgdGhlIHN1bSBpbiB0d28sIHRha2Ugd1x1MjA4MSBvdXRzaWRlIHRoZSBwYXJ0IHRoYXQgaGFzIGl0LCBhbmQgZGl2aWRlLiBUaGVuIHRoZSBsaW5lIG11c3QgcGFzcyB0aHJvdWdoIHRoZSBwb2ludCBvZiBtZWFucy4gQSB3cm9uZyBzbG9wZSBtYWtlcyB0aGUgaW50ZXJjZXB0IHdyb25nIHRvbywgc28gbWVuZCB0aGUgc2xvcGUgZmlyc3QuIl19"]

@@ -41,6 +41,7 @@ KEYS = r'''[
     "log_theta"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQm90aCBzdW1zIG11bHRpcGx5IHRoZSBzYW1lIGxvZ2FyaXRobXMuIE9uY2UgdGhleSBhcmUgbWVyZ2VkLCB3aGF0IHN0YW5kcyB3aGVyZSB0aGUgY291bnQgbSBzdG9vZCBpbiBzZWN0aW9uIDQ/IiwgIlNlY3Rpb24gNCdzIHJlc3VsdCBob2xkcyBmb3IgYW55IHN1Y2ggbnVtYmVycywgd2hvbGUgb3Igbm90LiBJdHMgZGVub21pbmF0b3IgYWRkcyB0aGVtIHVwIG92ZXIgYWxsIEQgd29yZHMuIiwgIkV2ZXJ5IGNsYXNzIGhhcyBpdHMgb3duIGRlbm9taW5hdG9yLiBCZWZvcmUgeW91IHRha2UgbG9ncywgZWFjaCByb3cgc2hvdWxkIGFkZCB1cCB0byAxLiJdfQ=="]

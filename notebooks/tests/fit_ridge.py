@@ -41,6 +41,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQnVpbGQgdGhlIG1hdHJpeCBvbiB0aGUgbGVmdCBvZiB0aGUgcmlkZ2UgZXF1YXRpb25zLCBhbmQgdGhlIHZlY3RvciBvbiB0aGUgcmlnaHQuIiwgImBucC5leWVgIG1ha2VzIGFuIGlkZW50aXR5IG1hdHJpeC4gSXRzIHNpemUgaXMgdGhlIG51bWJlciBvZiBjb2x1bW5zIG9mIFguIiwgIlNldCBvbmUgZW50cnkgb2YgdGhlIGlkZW50aXR5IHRvIHplcm8sIHNvIHRoYXQgdGhlIGludGVyY2VwdCBnb2VzIGZyZWUsIGFuZCB0aGVuIHNjYWxlIGl0IGJ5IGBsYW1gLiJdfQ=="]

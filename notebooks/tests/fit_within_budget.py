@@ -37,6 +37,7 @@ KEYS = r'''[
     "project_to_budget"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU3RhcnQgd2l0aCBEIHplcm9zLiBTZWN0aW9uIDEgZ2l2ZXMgdGhlIGdyYWRpZW50OiBtaW5kIGl0cyAyLCBhbmQgZG8gbm90IGRpdmlkZSBieSBOLiIsICJFYWNoIHRpbWUgcm91bmQgdGhlIGxvb3AsIHRha2UgdGhlIGdyYWRpZW50IGF0IHRoZSBjdXJyZW50IHdlaWdodHMgYW5kIHN0ZXAgYWdhaW5zdCBpdC4iLCAiUGFzcyB0aGUgcmVzdWx0IG9mIGV2ZXJ5IHN0ZXAgdGhyb3VnaCBgcHJvamVjdF90b19idWRnZXRgIGJlZm9yZSB5b3UgdGFrZSB0aGUgbmV4dC4iXX0="]

@@ -35,7 +35,9 @@ KEYS = r'''[
   ],
   "summary": "def summary(outputs, layers, X, activation):\n    return {'length of the list': len(outputs)} | {f'outputs[{number}]': o for number, o in enumerate(outputs)}",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiQmVnaW4gYSBsaXN0IHdpdGggYFhgLiBFYWNoIGxheWVyIHJlYWRzIHRoZSBsaXN0J3MgbGFzdCBlbnRyeSwgYW5kIGFkZHMgb25lIG9mIGl0cyBvd24uIiwgImBBQ1RJVkFUSU9OU1thY3RpdmF0aW9uXWAgaXMgYSBmdW5jdGlvbi4gQ2FsbCBpdCBvbiBhIGxheWVyJ3Mgd2VpZ2h0ZWQgc3VtcywgYmlhc2VzIGluY2x1ZGVkLiIsICJUaGUgbGFzdCBsYXllciBoYXMgbm8gYWN0aXZhdGlvbi4gQ291bnQgdGhlIGxheWVycyBhcyB5b3UgZ28sIG9yIHRyZWF0IHRoZSBsYXN0IG9uZSBhZnRlciB0aGUgbG9vcC4iXX0="]
 ]'''

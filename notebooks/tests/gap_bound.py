@@ -37,6 +37,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "divided_one_term", "message": "You divide only the term with \u03b4 by 2N. The whole sum is divided, so it needs brackets.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.7322601307761434}, {"$": "Outcome", "event": "returned", "value": 0.19206455826398416}, {"$": "Outcome", "event": "returned", "value": 5.503437392814082}, {"$": "Outcome", "event": "returned", "value": 70.71067813738713}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.biopsy_rules",
     "mlbyhand.classroom.datasets"
   ]

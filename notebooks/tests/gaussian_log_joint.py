@@ -36,6 +36,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "normalised", "message": "Those are log posteriors. This time return the scores as they are, without normalising.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [-0.4054651081081644, -1.0986122886681098, -2.748048937838268, -0.06619611839821404, -2.748048937838268, -0.06619611839821404]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 3], "values": [-0.2764703581870931, -2.480443162513029, -1.8461874997812755]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [-1.2048930855015492, -0.35628079683343916, -0.4195795821843804, -1.0709672935162704]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [-3749.3068528194403, 0.0]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGxvZyBvZiB0aGUgcHJvZHVjdCBpcyBhIHN1bSBvdmVyIHRoZSBmZWF0dXJlcy4gVGhlIGxvZyB1bmRvZXMgZWFjaCBleHBvbmVudGlhbCwgYW5kIHR1cm5zIGVhY2ggcm9vdCBpbnRvIGEgaGFsZi4iLCAiRWFjaCBmZWF0dXJlIGdpdmVzIHR3byB0ZXJtczogb25lIGZyb20gdGhlIGhlaWdodCBvZiB0aGUgYmVsbCwgYW5kIG9uZSBmcm9tIHRoZSBkaXN0YW5jZSB0byBpdHMgbWVhbi4gVGhlIGxvZyBwcmlvciBpcyBhZGRlZCBvbmNlLiIsICJMb29wIG92ZXIgdGhlIGNsYXNzZXMgYW5kIGZpbGwgb25lIGNvbHVtbiBhdCBhIHRpbWUsIG9yIGdpdmUgYFhgIGEgbWlkZGxlIGF4aXMgYW5kIGJyb2FkY2FzdCB0byBzaGFwZSAoTiwgSywgRCkuIl19"]

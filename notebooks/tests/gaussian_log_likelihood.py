@@ -44,6 +44,7 @@ KEYS = r'''[
     "scipy.stats.multivariate_normal"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIHRleHQgZ2l2ZXMgdGhlIGxvZyBkZW5zaXR5IG9mIG9uZSBleGFtcGxlLiBBZGQgaXQgdXAgb3ZlciBhbGwgb2YgdGhlbS4iLCAiYHggLSBtZWFuYCB3b3JrcyB3aGV0aGVyIGBtZWFuYCBpcyBhIG51bWJlciBvciBhbiBhcnJheS4iLCAiRXZlcnkgZXhhbXBsZSBjb250cmlidXRlcyB0aGUgZmlyc3QgdGVybSB0b28uIGB2YXJpYW5jZWAgaXMgYWxyZWFkeSBzcXVhcmVkLiJdfQ=="]

@@ -39,6 +39,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQSBncm91cCdzIG1lYW4gYXBwZWFycyBvbmx5IGluIHRoZSB0ZXJtcyBvZiBpdHMgb3duIGV4YW1wbGVzLCBzbyBlYWNoIGlzIGEgcHJvYmxlbSB0aGF0IHRoZSB0ZXh0IGhhcyBzb2x2ZWQuIiwgIlRoZSB2YXJpYW5jZSBhcHBlYXJzIGluIGFsbCBOIHRlcm1zLiBJbiB0aGUgdGV4dCdzIGRlcml2YXRpdmUgYnkgdiwgd2hhdCByZXBsYWNlcyBcdTAzYmM/IiwgImB4W2dyb3VwcyA9PSBnXWAgcGlja3Mgb3V0IG9uZSBncm91cCwgYW5kIGBtZWFuc1tncm91cHNdYCBnaXZlcyBldmVyeSBleGFtcGxlIGl0cyBncm91cCdzIG1lYW4uIl19"]

@@ -38,6 +38,7 @@ KEYS = r'''[
   "probe": "def probe(generate, table, prompt, draws, end):\n    return generate(lambda tokens: table[int(sum(tokens)) % len(table)].copy(), prompt, draws, end)",
   "probe_note": "predict(tokens) returns table[sum(tokens) % len(table)]",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_counts",
     "mlbyhand.classroom.austen_counts.TRAINING",
     "mlbyhand.classroom.austen_counts.load_corpus",

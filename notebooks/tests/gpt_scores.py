@@ -42,14 +42,15 @@ KEYS = r'''[
   "probe": "def probe(gpt_scores, model, tokens):\n    from mlbyhand.classroom.gradients import differentiably\n    if tokens.ndim == 2:\n        return differentiably(gpt_scores, model, tokens)\n    return gpt_scores(model, tokens)",
   "atol": 0.001,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiSW5kZXhpbmcgYSBtYXRyaXggd2l0aCBhbiBpbnRlZ2VyIGFycmF5IG9mIGFueSBzaGFwZSBwaWNrcyBhIHJvdyBmb3IgZWFjaCBlbnRyeS4iLCAiVCBpcyB0aGUgbGVuZ3RoIG9mIHRoZSBsYXN0IGF4aXMgb2YgYHRva2Vuc2AuIFRoZSBmaXJzdCBUIHJvd3Mgb2YgUCBicm9hZGNhc3Qgb3ZlciBhbnkgbGVhZGluZyBheGVzLiIsICJPZiBlYWNoIGJsb2NrJ3MgdGhyZWUgcmVzdWx0cywga2VlcCB0aGUgZmlyc3QuIEFmdGVyIHRoZSBsYXN0IGJsb2NrIGNvbWUgb25lIG1vcmUgbGF5ZXIgbm9ybSBhbmQgYSBwcm9kdWN0IHdpdGggRSwgdHJhbnNwb3NlZC4iXX0="]
 ]'''

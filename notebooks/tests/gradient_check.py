@@ -55,7 +55,9 @@ KEYS = r'''[
   "summary": "def summary(result, layers, gradients, eps):\n    gaps, is_unchanged = result\n    named = {'layers is left as it was': is_unchanged, 'shape': str(np.shape(gaps))}\n    for number, row in enumerate(gaps if np.ndim(gaps) == 2 else [], start=1):\n        named |= {f\"layer {number}'s {name} gap\": gap for name, gap in zip('Wb', row)}\n    return named",
   "atol": 1e-05,
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiQ29weSBldmVyeSBhcnJheSBvZiB0aGUgbmV0d29yayBvbmNlLiBUaGVuIHRha2UgaXRzIGFycmF5cyBvbmUgYXQgYSB0aW1lLCBhbmQgYnVpbGQgYW4gYXJyYXkgb2YgZXN0aW1hdGVzIHdpdGggdGhlIHNhbWUgc2hhcGUuIiwgIkZvciBvbmUgZW50cnk6IHJlbWVtYmVyIGl0cyB2YWx1ZSwgc2V0IGl0IGEgbGl0dGxlIGhpZ2hlciBhbmQgdGFrZSB0aGUgbG9zcywgc2V0IGl0IGEgbGl0dGxlIGxvd2VyIGFuZCB0YWtlIHRoZSBsb3NzLCBhbmQgcHV0IGl0IGJhY2suIGBsb3NzYCBhbHdheXMgdGFrZXMgdGhlIHdob2xlIG5ldHdvcmsuIiwgImBucC5saW5hbGcubm9ybWAgd2l0aCBubyBvdGhlciBhcmd1bWVudCBnaXZlcyB0aGUgc2l6ZSB0aGF0IHlvdSBuZWVkLCBmb3IgYSBtYXRyaXggdG9vLiBUZXN0IHRoZSBkZW5vbWluYXRvciBiZWZvcmUgeW91IGRpdmlkZS4iXX0="]
 ]'''

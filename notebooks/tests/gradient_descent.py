@@ -38,6 +38,7 @@ KEYS = r'''[
   "probe": "def probe(gradient_descent, H, b, w0, lr, steps):\n    return gradient_descent(lambda w: H @ w - b, w0, lr, steps)",
   "probe_note": "grad(w) returns H @ w - b",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCB0aGUgY3VycmVudCB3ZWlnaHRzIGluIGEgdmFyaWFibGUsIGFuZCB0aGUgd2VpZ2h0cyBzbyBmYXIgaW4gYSBsaXN0IHRoYXQgYmVnaW5zIHdpdGggYHcwYC4iLCAiYGdyYWRgIGlzIGEgZnVuY3Rpb24uIENhbGwgaXQgb24gdGhlIGN1cnJlbnQgd2VpZ2h0cyBhdCBldmVyeSBzdGVwLiIsICJTdWJ0cmFjdCB3aXRoIGAtYCwgbm90IGAtPWAsIHNvIHRoYXQgZWFjaCBzdGVwIG1ha2VzIGEgbmV3IGFycmF5LiBUdXJuIHRoZSBsaXN0IGludG8gYW4gYXJyYXkgbGFzdC4iXX0="]

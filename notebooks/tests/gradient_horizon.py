@@ -35,6 +35,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "test_reversed", "message": "You return infinity when the bound falls. It is a factor of 1 or more that has no horizon.", "outcomes": [{"$": "Outcome", "event": "returned", "value": Infinity}, {"$": "Outcome", "event": "returned", "value": Infinity}, {"$": "Outcome", "event": "returned", "value": Infinity}, {"$": "Outcome", "event": "returned", "value": -5.678873587267573}, {"$": "Outcome", "event": "returned", "value": Infinity}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.character_model",
     "mlbyhand.classroom.character_model.ALPHABET",
     "mlbyhand.classroom.character_model.encode",

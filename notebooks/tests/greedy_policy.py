@@ -33,8 +33,8 @@ KEYS = r'''[
   ],
   "summary": "def summary(policy, P, R, gamma, V):\n    return {'policy': policy, 'it holds integers': np.asarray(policy).dtype.kind in 'iu'}",
   "allowed": [
-    "mlbyhand.classroom.grid_world",
-    "mlbyhand.widgets.grid_drawing"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.grid_world"
   ]
 }, "eyJoaW50cyI6IFsiWW91ciBgYWN0aW9uX3ZhbHVlc2AgZ2l2ZXMgYSByb3cgZm9yIGVhY2ggc3RhdGUsIGFuZCBhIGNvbHVtbiBmb3IgZWFjaCBhY3Rpb24uIiwgIllvdSB3YW50IHRoZSBwb3NpdGlvbiBvZiBlYWNoIHJvdydzIGxhcmdlc3QgZW50cnksIG5vdCB0aGUgZW50cnkgaXRzZWxmLiIsICJgbnAuYXJnbWF4YCB0YWtlcyBhbiBheGlzOiB0aGUgb25lIHRoYXQgc2hvdWxkIGRpc2FwcGVhci4iXX0="]
 ]'''

@@ -46,6 +46,7 @@ KEYS = r'''[
     "scipy.optimize.brute"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.biopsy_model.most_telling",
     "mlbyhand.classroom.biopsy_model.soft_vote"

@@ -36,6 +36,7 @@ KEYS = r'''[
     "is_shattered"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.biopsy_rules",
     "mlbyhand.classroom.datasets"
   ]

@@ -30,6 +30,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "neither_is_c", "message": "Your term is the chance that neither the truth nor the guess is c. A wrong guess has the truth equal to c, and the guess not.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.625}, {"$": "Outcome", "event": "returned", "value": 1.388888888888889}, {"$": "Outcome", "event": "returned", "value": 0.0}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIHRydXRoIGlzIGMgd2l0aCBwcm9iYWJpbGl0eSBwX2MuIFNvIGlzIHRoZSBndWVzcy4gUHV0IGJvdGggaW50byB0aGUgZGVyaXZhdGlvbidzIGxhc3QgbGluZS4iLCAiVGhhdCBsaW5lIGlzIHRoZSBjaGFuY2Ugb2YgYmVpbmcgcmlnaHQuIFRoZSBjaGFuY2VzIG9mIHJpZ2h0IGFuZCB3cm9uZyBhZGQgdXAgdG8gMS4iLCAiSW4gY29kZTogY291bnQgZWFjaCBsYWJlbCBhbmQgZGl2aWRlIGJ5IE4gdG8gZ2V0IGFsbCB0aGUgcF9jIGFzIG9uZSBhcnJheS4iXX0="]

@@ -42,8 +42,8 @@ KEYS = r'''[
     "grad_b"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets",
-    "mlbyhand.widgets.penguin_street"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRHJhdyB0aGUgZmluZSBhZ2FpbnN0IG0uIFdoYXQgaXMgaXRzIHNsb3BlIHRvIHRoZSByaWdodCBvZiAxLCBhbmQgdG8gdGhlIGxlZnQ/IiwgIm0gaXMgdGhlIGxhYmVsIHRpbWVzIHRoZSBzY29yZS4gRGlmZmVyZW50aWF0ZSB0aGF0IHdpdGggcmVzcGVjdCB0byB3LCBhbmQgdGhlbiB0byBiLiIsICJBZGQgdXAgdGhlIGNvbnRyaWJ1dGlvbnMgb2YgdGhlIGV4YW1wbGVzIHdpdGggbSBiZWxvdyAxLiBUaGUgbG9zcyBpcyBhIG1lYW4gb3ZlciBhbGwgTiBleGFtcGxlcywgZmluZWQgb3Igbm90LiJdfQ=="]
 ]'''

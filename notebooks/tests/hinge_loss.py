@@ -44,8 +44,8 @@ KEYS = r'''[
     "sklearn.metrics.hinge_loss"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets",
-    "mlbyhand.widgets.penguin_street"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcHV0ZSBhbGwgTiBzaWduZWQgc2NvcmVzIGFzIG9uZSBhcnJheSwgYW5kIGNvbXBhcmUgdGhlbSB3aXRoIHRoZSB0YWJsZS4iLCAiRWFjaCBleGFtcGxlJ3MgZmluZSBpcyBob3cgZmFyIGl0cyBzaWduZWQgc2NvcmUgZmFsbHMgc2hvcnQgb2YgMSwgYW5kIGlzIG5ldmVyIG5lZ2F0aXZlLiIsICJgbnAubWF4aW11bWAgY29tcGFyZXMgZWFjaCBlbnRyeSB3aXRoIGEgbnVtYmVyLiBUYWtlIHRoZSBtZWFuIGxhc3QuIl19"]
 ]'''

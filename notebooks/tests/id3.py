@@ -56,6 +56,7 @@ KEYS = r'''[
   "probe": "def probe(id3, X, y, max_depth):\n\n    def quote_text_keys(node):\n        if not (isinstance(node, dict) and isinstance(node.get('branches'), dict)):\n            return node\n        branches = {repr(value) if isinstance(value, str) else value: quote_text_keys(subtree) for value, subtree in node['branches'].items()}\n        return node | {'branches': branches}\n    return quote_text_keys(id3(X, y, max_depth))",
   "probe_note": "(In a tree, the order of the keys does not matter.)",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmluZCB0aGUgY29tbW9uZXN0IGxhYmVsIGZpcnN0LCBzaW5jZSBldmVyeSBub2RlIG5lZWRzIGl0LiBUaGVuIHRlc3QgdGhlIHRocmVlIHJlYXNvbnMgdG8gc3RvcCwgYW5kIHJldHVybiBhIGxlYWYgaWYgYW55IGhvbGRzLiIsICJUaGUgcm93cyBhcmUgYWxsIHRoZSBzYW1lIGlmIGV2ZXJ5IG9uZSBlcXVhbHMgdGhlIGZpcnN0LiBBIG1hc2sgcGlja3Mgcm93cyBvZiBgWGAganVzdCBhcyBpdCBwaWNrcyBlbnRyaWVzIG9mIGB5YC4iLCAiRm9yIGVhY2ggdmFsdWUgaW4gdGhlIGNob3NlbiBjb2x1bW4sIGNhbGwgYGlkM2Agb24gdGhhdCB2YWx1ZSdzIHJvd3MsIHdpdGggYWxsIG9mIHRoZWlyIGNvbHVtbnMgYW5kIGEgc21hbGxlciBsaW1pdC4gVHJ1c3QgaXQgdG8gcmV0dXJuIHRoZSBzdWJ0cmVlLCBhbmQgc3RvcmUgdGhhdCB1bmRlciB0aGUgdmFsdWUuIl19"]

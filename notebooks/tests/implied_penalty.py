@@ -37,6 +37,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "divisor_without_brackets", "message": "You multiply by the sum of squares where you should divide. Python reads `a / 2 * b` as `(a / 2) * b`.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 16.0}, {"$": "Outcome", "event": "returned", "value": 0.625}, {"$": "Outcome", "event": "returned", "value": 1.5}, {"$": "Outcome", "event": "returned", "value": 50.0}, {"$": "Outcome", "event": "returned", "value": 100.0}, {"$": "Outcome", "event": "returned", "value": -0.0}, {"$": "Outcome", "event": "returned", "value": 16.0}, {"$": "Outcome", "event": "returned", "value": 3.0}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcHV0ZSB0aGUgbG9zcydzIGdyYWRpZW50IGF0IGB3YC4gQXBhcnQgZnJvbSB0aGUgaW50ZXJjZXB0J3MgZW50cnksIGl0IGlzIGEgbXVsdGlwbGUgb2YgYHdgLiIsICJBIGRvdCBwcm9kdWN0IHR1cm5zIGFuIGVxdWF0aW9uIGJldHdlZW4gdmVjdG9ycyBpbnRvIGFuIGVxdWF0aW9uIGJldHdlZW4gbnVtYmVycy4iLCAiRG90IGJvdGggc2lkZXMgd2l0aCB0aGUgd2VpZ2h0cywgbGVhdmluZyBvdXQgdGhlIGludGVyY2VwdC4gVGhlIG51bWJlciB0aGF0IHRoZW4gbXVsdGlwbGllcyBcdTAzYmIgaXMgbm90IHplcm8uIl19"]

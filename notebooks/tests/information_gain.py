@@ -44,6 +44,7 @@ KEYS = r'''[
     "sklearn.feature_selection.mutual_info_classif"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiTG9vcCBvdmVyIHRoZSBkaWZmZXJlbnQgdmFsdWVzIGluIGB4YC4gYG5wLnVuaXF1ZWAgbGlzdHMgdGhlbS4iLCAiRm9yIGVhY2ggdmFsdWUsIHVzZSBhIG1hc2sgdG8gcGljayBvdXQgdGhlIGxhYmVscyBvZiB0aGF0IGdyb3VwLCBhbmQgdGFrZSB0aGVpciBlbnRyb3B5LiIsICJXZWlnaHQgZWFjaCBncm91cCdzIGVudHJvcHkgYnkgaXRzIHNoYXJlIG9mIGFsbCB0aGUgZXhhbXBsZXMuIFN1YnRyYWN0IHRoZSB0b3RhbCBmcm9tIHRoZSBlbnRyb3B5IGJlZm9yZSB0aGUgc3BsaXQuIl19"]

@@ -33,7 +33,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "halved_one_case", "message": "You count the negative case in full. Like the positive one, it happens half of the time.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.2}, {"$": "Outcome", "event": "returned", "value": 0.2041241452319315}, {"$": "Outcome", "event": "returned", "value": 0.3651483716701107}, {"$": "Outcome", "event": "returned", "value": 1.4142135623730951}]}
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiSGFsZiBvZiB0aGUgdGltZSB0aGUgYWN0aXZhdGlvbiBsZWF2ZXMgelx1MDBiMiBhcyBpdCBpcy4gV2hhdCBkb2VzIGl0IGRvIHRvIHpcdTAwYjIgdGhlIG90aGVyIGhhbGY/IiwgIlNvIHRoZSBtZWFuIHNxdWFyZSBvZiBvIGlzIHNvbWUgc2hhcmUgb2YgdGhlIG1lYW4gc3F1YXJlIG9mIHo6IGEgaGFsZiBmb3IgYSBSZUxVLCBhbmQgYWxsIG9mIGl0IGZvciBhIGxlYWsgb2YgMS4iLCAiTSB0aW1lcyBcdTAzYzNcdTAwYjIgdGltZXMgdGhhdCBzaGFyZSBtdXN0IGVxdWFsIDEuIFNvbHZlIGZvciBcdTAzYzMsIG5vdCBmb3IgXHUwM2MzXHUwMGIyLiJdfQ=="]
 ]'''

@@ -34,6 +34,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "point_by_point", "message": "You check that each point gets both labels. Shattering needs every combination of them together.", "outcomes": [{"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": false}, {"$": "Outcome", "event": "returned", "value": true}, {"$": "Outcome", "event": "returned", "value": true}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.biopsy_rules",
     "mlbyhand.classroom.datasets"
   ]

@@ -44,6 +44,7 @@ KEYS = r'''[
     "sklearn.model_selection.RepeatedKFold"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.biopsy_model.most_telling",
     "mlbyhand.classroom.biopsy_model.soft_vote"

@@ -40,8 +40,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "one_update_an_epoch", "message": "You end the epoch at its first mistake. Go on to the remaining examples.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [4], "values": [1, 1, 0, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [4], "values": [1, 0, 0, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [4], "values": [1, 3, 1, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3], "values": [1, 0, 1]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3], "values": [1, 0, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2], "values": [1, 0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [4], "values": [1, 1, 0, 2]}}]}
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets",
-    "mlbyhand.widgets.penguin_street"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU3RhcnQgd2l0aCBOIHplcm9zLiBQdXQgYSBsb29wIG92ZXIgdGhlIGV4YW1wbGVzIGluc2lkZSBhIGxvb3Agb3ZlciB0aGUgZXBvY2hzLiIsICJUaGUgc2NvcmUgb2YgZXhhbXBsZSBuIGNvbWJpbmVzIHRocmVlIGFycmF5cyBvZiBsZW5ndGggTjogdGhlIGNvdW50cywgdGhlIGxhYmVscywgYW5kIHJvdyBuIG9mIEsuIENvbXB1dGUgaXQgYWZyZXNoIGZvciBlYWNoIGV4YW1wbGUuIiwgIkEgc2NvcmUgb2YgZXhhY3RseSB6ZXJvIGlzIGEgbWlzdGFrZS4gT25seSB0aGF0IGV4YW1wbGUncyBjb3VudCBjaGFuZ2VzLCBhbmQgaXQgZ29lcyB1cCB3aGljaGV2ZXIgaXRzIGxhYmVsIGlzLiJdfQ=="]
 ]'''

@@ -42,8 +42,8 @@ KEYS = r'''[
   "probe_note": "kernel(A, B) is 1 for equal points, and halves with each unit of difference in a feature",
   "atol": 1e-05,
   "allowed": [
-    "mlbyhand.classroom.datasets",
-    "mlbyhand.widgets.penguin_street"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQ2FsbCBga2VybmVsYCB0d2ljZTogYW1vbmcgdGhlIHRyYWluaW5nIHBvaW50cyB0byBmaXQsIGFuZCBiZXR3ZWVuIHRoZSBxdWVyaWVzIGFuZCB0aGUgdHJhaW5pbmcgcG9pbnRzIHRvIHByZWRpY3QuIiwgImBucC5leWUoTilgIGlzIHRoZSBpZGVudGl0eSBtYXRyaXguIFx1MDNiNSBiZWxvbmdzIGluIHRoZSBlcXVhdGlvbnMgZm9yIFx1MDNiMSwgYW5kIG5vd2hlcmUgZWxzZS4iLCAiVGhlIHNlY29uZCBrZXJuZWwgbWF0cml4IHNob3VsZCBoYXZlIGEgcm93IGZvciBlYWNoIHF1ZXJ5LiBFYWNoIHByZWRpY3Rpb24gaXMgdGhhdCByb3cgZG90dGVkIHdpdGggXHUwM2IxLiJdfQ=="]
 ]'''

@@ -35,8 +35,10 @@ KEYS = r'''[
   ],
   "atol": 1e-09,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.review_feedback",
     "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.live_curve.live_curve",
     "mlbyhand.classroom.review_model.log_probs",
     "mlbyhand.classroom.review_model.pre_trained",
     "mlbyhand.classroom.review_text.END",

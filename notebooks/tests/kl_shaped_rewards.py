@@ -37,8 +37,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "wrapped_round", "message": "A response that fills its whole row gets no score. If you use `np.roll`, it brings the first column round to follow the last.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 4], "values": [-0.0, -1.0, 3.5, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.0, -0.275, 1.375, 0.0, -2.4250000000000003, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-0.0, -0.0, 1.3, 0.0, -2.1, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [-0.36000000000000004, 0.11999999999999994]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.review_feedback",
     "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.live_curve.live_curve",
     "mlbyhand.classroom.review_model.log_probs",
     "mlbyhand.classroom.review_model.pre_trained",
     "mlbyhand.classroom.review_text.END",

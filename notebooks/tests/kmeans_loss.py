@@ -33,6 +33,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "counted_the_labels", "message": "You count the clusters from the labels that occur, and so miss the last when one is empty. `centers` says how many there are.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 15.0}, {"$": "Outcome", "event": "returned", "value": 2.8}, {"$": "Outcome", "event": "returned", "value": 18.25}, {"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 14.333333333333334}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.blobs.blobs",

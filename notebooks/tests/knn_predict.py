@@ -45,6 +45,7 @@ KEYS = r'''[
   ],
   "allowed": [
     "sklearn.neighbors.NearestNeighbors",
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiR2V0IHRoZSBkaXN0YW5jZXMgd2l0aCBvbmUgcm93IGZvciBlYWNoIHF1ZXJ5LiBUaGVuIHRoaW5rIGFib3V0IGEgc2luZ2xlIHJvdy4iLCAiYG5wLmFyZ3NvcnRgIG9mIGEgcm93IGxpc3RzIHRoZSB0cmFpbmluZyBwb2ludHMnIHBvc2l0aW9ucyBmcm9tIG5lYXJlc3QgdG8gZmFydGhlc3QuIEluZGV4aW5nIGB5X3RyYWluYCB3aXRoIHRoZSBmaXJzdCBrIG9mIHRoZW0gZ2l2ZXMgdGhlIHZvdGVzLiIsICJgbnAuYmluY291bnRgIGNvdW50cyBlYWNoIGxhYmVsLCBhbmQgdGhlIHBvc2l0aW9uIG9mIGl0cyBsYXJnZXN0IGNvdW50IGlzIHRoZSB3aW5uaW5nIGxhYmVsLiJdfQ=="]

@@ -32,6 +32,7 @@ KEYS = r'''[
   ],
   "atol": 0,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRWFjaCBlaWdlbnZhbHVlIG9mIHRoZSBIZXNzaWFuIHNldHMgYSBsaW1pdCBvZiBpdHMgb3duLiBXaGljaCBsaW1pdCBpcyByZWFjaGVkIGZpcnN0PyIsICJTZWN0aW9uIDIgZ2l2ZXMgdGhlIEhlc3NpYW4gb2YgdGhpcyBsb3NzLiBNaW5kIHRoZSAyIGFuZCB0aGUgTiBpbiBpdC4iLCAiT25lIGJvd2wgb2YgY3VydmF0dXJlIFx1MDNiYiBpcyBzdGFibGUgYmVsb3cgMiAvIFx1MDNiYi4gVGhlIHN0ZWVwZXN0IGJvd2wgZGVjaWRlcy4iXX0="]

@@ -40,14 +40,15 @@ KEYS = r'''[
   "probe": "def probe(layer_norm, X, gain, shift):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(layer_norm, X, gain, shift) if X.ndim == 3 else layer_norm(X, gain, shift)",
   "atol": 1e-05,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiRWFjaCByb3cgaGFzIGl0cyBvd24gbWVhbiBhbmQgaXRzIG93biB2YXJpYW5jZSwgdGFrZW4gYWxvbmcgdGhlIGxhc3QgYXhpcy4iLCAiYGtlZXBkaW1zPVRydWVgIGxldHMgdGhlbSBicm9hZGNhc3QgYmFjayBhZ2FpbnN0IHRoZSByb3dzLCB3aGF0ZXZlciB0aGUgbGVhZGluZyBheGVzLiIsICJBZGQgXHUwM2I1IHRvIHRoZSB2YXJpYW5jZSwgYW5kIHRoZW4gdGFrZSB0aGUgcm9vdC4gVGhlIGdhaW4gYW5kIHRoZSBzaGlmdCBjb21lIGxhc3QuIl19"]
 ]'''

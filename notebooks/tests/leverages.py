@@ -41,6 +41,7 @@ KEYS = r'''[
     "fit_least_squares"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiT25seSBvbmUgdGVybSBvZiB0aGUgc3VtIGNoYW5nZXMgd2hlbiB0YXJnZXQgbiByaXNlczogdGhlIG9uZSB3aXRoIG0gPSBuLiIsICJGb3Igb25lIGV4YW1wbGUsIHNvbHZlIHRoZSBzeXN0ZW0gd2l0aCBtYXRyaXggWFx1MWQ0MFggYW5kIHRoYXQgZXhhbXBsZSBvbiB0aGUgcmlnaHQuIFRoZW4gZG90IHRoZSBzb2x1dGlvbiB3aXRoIHRoZSBleGFtcGxlLiIsICJXaXRoIFhcdTFkNDAgb24gdGhlIHJpZ2h0LCBvbmUgc29sdmUgZ2l2ZXMgYWxsIE4gc29sdXRpb25zIGFzIGNvbHVtbnMuIFJvdyBuIG9mIFggbmVlZHMgb25seSBjb2x1bW4gbi4iXX0="]

@@ -46,6 +46,7 @@ KEYS = r'''[
   "atol": 0.06,
   "seconds": 20,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
     "mlbyhand.classroom.binary_networks.ASIA_TABLES",

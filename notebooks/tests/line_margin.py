@@ -38,6 +38,7 @@ KEYS = r'''[
     "signed_distances"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQmVnaW4gd2l0aCB5b3VyIGBzaWduZWRfZGlzdGFuY2VzYC4iLCAiTXVsdGlwbHlpbmcgYnkgdGhlIGxhYmVsIGlzIG5vdCB0aGUgc2FtZSBhcyB0YWtpbmcgdGhlIHNpemU6IHRoZXkgZGlmZmVyIG9uIHRoZSB3cm9uZyBzaWRlLiIsICJUaGUgbWFyZ2luIGJlbG9uZ3MgdG8gdGhlIGV4YW1wbGUgdGhhdCBkb2VzIHdvcnN0LiJdfQ=="]

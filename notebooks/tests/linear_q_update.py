@@ -42,6 +42,8 @@ KEYS = r'''[
     "q_update"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.mountain_car"
   ]
 }, "eyJoaW50cyI6IFsiQSBzdGF0ZSdzIGZlYXR1cmVzIHRpbWVzIFcgZ2l2ZSB0aGUgdmFsdWVzIG9mIGFsbCBpdHMgYWN0aW9uczogaXRzIHJvdyBvZiB0aGUgb2xkIHRhYmxlLiIsICJUaGUgdGFyZ2V0IHVzZXMgdGhlIG5ldyBzdGF0ZSdzIGZlYXR1cmVzLiBUaGUgZXN0aW1hdGUgYW5kIHRoZSBkaXJlY3Rpb24gb2YgdGhlIHN0ZXAgdXNlIHRoZSBvbGQuIiwgIk9ubHkgdGhlIGNvbHVtbiBvZiB0aGUgYWN0aW9uIHRha2VuIG1vdmVzLiBXb3JrIG9uIGEgY29weS4iXX0="]

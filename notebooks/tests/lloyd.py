@@ -57,6 +57,7 @@ KEYS = r'''[
   ],
   "allowed": [
     "sklearn.neighbors.NearestNeighbors",
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.blobs.blobs",

@@ -31,6 +31,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "scores_for_chances", "message": "You subtract the scores themselves. Differentiating the log of the sum gives a fraction, with the sum below the line.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 4], "values": [2.0, -0.0, -0.0, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [-1.0, -1.5, 2.0, -3.0, -4.5, 6.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.0, 0.0, -2.0, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 3], "values": [-1000.0, -999.0, 1.0]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.mountain_car"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGZpcnN0IHRlcm0gZGVwZW5kcyBvbiBvbmUgc2NvcmUgb25seS4gVGhlIHNlY29uZCBkZXBlbmRzIG9uIGFsbCBvZiB0aGVtLiIsICJUaGUgZGVyaXZhdGl2ZSBvZiBsb2cgdSBpcyB0aGUgZGVyaXZhdGl2ZSBvZiB1LCBkaXZpZGVkIGJ5IHUuIERvIHlvdSByZWNvZ25pc2UgdGhlIGZyYWN0aW9uPyIsICJDb2x1bW4gaiBvZiBXIHJlYWNoZXMgb25seSBzY29yZSBqLCB3aG9zZSBncmFkaWVudCBpcyB4LiBTbyBlYWNoIGNvbHVtbiBpcyBhIG51bWJlciB0aW1lcyB4LiJdfQ=="]

@@ -39,6 +39,7 @@ KEYS = r'''[
     "logistic_loss"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGRlcml2YXRpdmUgb2YgbG9nKHUpIGlzIHRoZSBkZXJpdmF0aXZlIG9mIHUsIGRpdmlkZWQgYnkgdS4gVGhlIGxhYmVsIGlzIGEgY29uc3RhbnQuIiwgIkNvbXBhcmUgdGhlIGRlcml2YXRpdmUgb2YgbG9nKDEgKyBlXnopIHdpdGggdGhlIGxhc3QgbGluZSBvZiB0aGUgZGVyaXZhdGlvbiBpbiBzZWN0aW9uIDIuIiwgIlB1dCB0aGUgTiBkZXJpdmF0aXZlcyBpbiBvbmUgYXJyYXkuIFRoZSB0cmFuc3Bvc2Ugb2YgWCBjb21iaW5lcyB0aGVtIGludG8gRCBzdW1zLCBhbmQgdGhlIGxvc3MgaXMgYSBtZWFuLiJdfQ=="]

@@ -44,6 +44,7 @@ KEYS = r'''[
     "sklearn.metrics.log_loss"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcHV0ZSBhbGwgTiBzY29yZXMgd2l0aCBvbmUgbWF0cml4IHByb2R1Y3QuIFlvdSBuZWVkIG5vIHByb2JhYmlsaXRpZXMuIiwgIlRoZSBpZGVudGl0eSBpcyBzYWZlIGZvciBwb3NpdGl2ZSBzY29yZXMsIGFuZCB0aGUgcGxhaW4gZm9ybSBmb3IgbmVnYXRpdmUgb25lcy4gYG5wLmxvZ2FkZGV4cChhLCBiKWAgZ2l2ZXMgbG9nKGVeYSArIGVeYikgc2FmZWx5IGZvciBib3RoLiIsICIxIGlzIGUgdG8gdGhlIHBvd2VyIDAuIEFmdGVyIHRoYXQgdGVybSwgc3VidHJhY3QgdGhlIGxhYmVsJ3MgdGVybSwgYW5kIGF2ZXJhZ2UuIl19"]

@@ -35,6 +35,7 @@ KEYS = r'''[
     "pandas.Series.mode"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlcmUgYXJlIHR3byBzdGVwczogY291bnQgZWFjaCBsYWJlbCwgdGhlbiBmaW5kIHRoZSBsYWJlbCB3aXRoIHRoZSBsYXJnZXN0IGNvdW50LiIsICJMb29rIHVwIGBucC51bmlxdWVgIHdpdGggYHJldHVybl9jb3VudHNgLCBvciBgbnAuYmluY291bnRgLCBvciBgY29sbGVjdGlvbnMuQ291bnRlcmAuIiwgImBucC5hcmdtYXhgIGdpdmVzIHRoZSBwb3NpdGlvbiBvZiB0aGUgbGFyZ2VzdCBjb3VudC4gV2hpY2ggbGFiZWwgZG9lcyB0aGF0IHBvc2l0aW9uIHN0YW5kIGZvcj8iXX0="]

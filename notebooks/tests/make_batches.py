@@ -29,6 +29,7 @@ KEYS = r'''[
   "probe_note": "Any shuffle is right, so the check makes several epochs and looks at their properties.",
   "summary": "def summary(epochs, N, batch_size):\n    repeat, *groupings = (str(sorted(map(sorted, epoch))) for epoch in epochs)\n    numbers = [n for batch in epochs[0] for n in batch]\n    return {'batch sizes': [len(batch) for batch in epochs[0]], 'all numbers are integers': all((isinstance(n, int) for n in numbers)), 'each of 0 to N - 1 occurs once': sorted(numbers) == list(range(N)), 'every epoch has new batches': len(set(groupings)) == len(groupings), 'the same seed gives the same batches': repeat == groupings[0]}",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU2h1ZmZsZSBhbGwgTiBudW1iZXJzIGZpcnN0LCBhbmQgY3V0IHRoZW0gdXAgYWZ0ZXJ3YXJkcy4iLCAiYHJuZy5wZXJtdXRhdGlvbmAgZ2l2ZXMgYSBzaHVmZmxlZCByYW5nZS4iLCAiYHJhbmdlYCB0YWtlcyBhIHN0ZXAuIEEgc2xpY2UgdGhhdCBydW5zIHBhc3QgdGhlIGVuZCBvZiBhbiBhcnJheSBzaW1wbHkgc3RvcHMgdGhlcmUuIl19"]

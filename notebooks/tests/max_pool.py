@@ -40,7 +40,9 @@ KEYS = r'''[
     "scipy.ndimage.grey_dilation"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.conv_layers.with_conv_backward",
     "mlbyhand.classroom.conv_layers.with_pool_backward",
     "mlbyhand.classroom.digit_images.warped"

@@ -40,6 +40,7 @@ KEYS = r'''[
     "sklearn.metrics.root_mean_squared_error"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiTWFrZSBhbGwgTiBwcmVkaWN0aW9ucyBmaXJzdC4gT25lIG1hdHJpeCBwcm9kdWN0IGRvZXMgaXQuIiwgImBAYCBpcyB0aGUgbWF0cml4IHByb2R1Y3QsIGFuZCBgKmAgbXVsdGlwbGllcyBlbnRyeSBieSBlbnRyeS4gVGhlIHJlc2lkdWFscyBzaG91bGQgaGF2ZSBzaGFwZSAoTiwpLiIsICJTcXVhcmUgZWFjaCByZXNpZHVhbCwgYW5kIG9ubHkgdGhlbiB0YWtlIHRoZSBtZWFuLiJdfQ=="]

@@ -32,6 +32,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGNoYW5jZSB0aGF0IE4gaW5kZXBlbmRlbnQgdGhpbmdzIGFsbCBoYXBwZW4gaXMgdGhlIHByb2R1Y3Qgb2YgdGhlaXIgY2hhbmNlcy4iLCAiU2V0IHRoYXQgcHJvZHVjdCBlcXVhbCB0byAxLzIuIFRvIGdldCBhdCByLCB1bmRvIHRoZSBvcGVyYXRpb25zIGZyb20gdGhlIG91dHNpZGUgaW4uIiwgIkZpcnN0IHRha2UgdGhlIE4tdGggcm9vdCBvZiBib3RoIHNpZGVzLCB0aGVuIGlzb2xhdGUgciB0byB0aGUgcG93ZXIgRCwgdGhlbiB0YWtlIHRoZSBELXRoIHJvb3QuIl19"]

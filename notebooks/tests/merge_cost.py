@@ -31,6 +31,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "no_denominator", "message": "You have lost the division by the total size, which comes in with the shared mean.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 108.0}, {"$": "Outcome", "event": "returned", "value": 16.0}, {"$": "Outcome", "event": "returned", "value": 600.0}, {"$": "Outcome", "event": "returned", "value": 0.0}, {"$": "Outcome", "event": "returned", "value": 174.0}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.blobs.blobs",

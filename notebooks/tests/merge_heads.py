@@ -26,6 +26,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "joined_the_first_axis", "message": "You join along the first axis, which is the heads' only without leading axes. Count from the end.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 4], "values": [1, 2, 3, 4, 5, 6, 7, 8]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 6], "values": [0, 1, 4, 5, 8, 9, 2, 3, 6, 7, 10, 11]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 3, 2], "values": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [1, 2, 2, 6], "values": [0, 1, 8, 9, 16, 17, 2, 3, 10, 11, 18, 19, 4, 5, 12, 13, 20, 21, 6, 7, 14, 15, 22, 23]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.word_model.load_word_model"
   ]

@@ -41,6 +41,7 @@ KEYS = r'''[
     "line_margin"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiTGVtbWEgMSBwdXRzIHNvbWV0aGluZyBiZWxvdyB0aGUgbGVmdCBzaWRlIG9mIHRoZSBsaW5rLiBUaGUgc3F1YXJlIHJvb3Qgb2YgbGVtbWEgMiBwdXRzIHNvbWV0aGluZyBhYm92ZSBpdHMgcmlnaHQgc2lkZS4iLCAiTSBub3cgYXBwZWFycyBvbiBib3RoIHNpZGVzLCBvbmNlIHVuZGVyIGEgcm9vdC4gU3F1YXJlIGJvdGggc2lkZXMsIGFuZCBkaXZpZGUgYnkgTS4iLCAiQnVpbGQgdGhlIGV4dGVuZGVkIHZlY3RvcnMgZmlyc3Q6IGEgMSBhZnRlciBlYWNoIHJvdywgYW5kIGIgYWZ0ZXIgdy4gUiBhbmQgXHUwM2IzIGFyZSBib3RoIG1lYXN1cmVkIG9uIHRob3NlLiJdfQ=="]

@@ -43,7 +43,9 @@ KEYS = r'''[
     "sklearn.neural_network._stochastic_optimizers"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiV2hhdCBtdXN0IHRoZSBuZXh0IHN0ZXAga25vdyBhYm91dCB0aGlzIG9uZT8gVGhhdCBpcyB5b3VyIHN0YXRlLiIsICJUZXN0IGZvciB0aGUgZmlyc3Qgc3RlcCB3aXRoIGBzdGF0ZSBpcyBOb25lYC4gVGhlIG9sZCB2ZWxvY2l0eSBpcyB0aGVuIHplcm8uIiwgIlVwZGF0ZSB0aGUgdmVsb2NpdHkgZmlyc3QsIGFuZCBzdGVwIGFsb25nIHRoZSBuZXcgb25lLiBSZXR1cm4gdGhlIHdlaWdodHMgYW5kIHRoZSB2ZWxvY2l0eS4iXX0="]
 ]'''

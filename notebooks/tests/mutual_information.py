@@ -41,6 +41,7 @@ KEYS = r'''[
     "sklearn.metrics.mutual_info_score"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU3VidHJhY3RpbmcgbGVhdmVzLCBpbiBlYWNoIGNlbGwsIHAodiwgYykgdGltZXMgYSBkaWZmZXJlbmNlIG9mIHR3byBsb2dhcml0aG1zLiBUaGF0IGRpZmZlcmVuY2UgaXMgdGhlIGxvZ2FyaXRobSBvZiBhIHJhdGlvLiIsICJSZXBsYWNlIHAoYyB8IHYpIGluIHRoZSByYXRpbyBieSBpdHMgZGVmaW5pdGlvbi4gSW4gY29kZSwgZGl2aWRlIHRoZSB0YWJsZSBieSBpdHMgdG90YWwsIGFuZCBzdW0gYWxvbmcgZWFjaCBheGlzIGZvciBwKHYpIGFuZCBwKGMpLiIsICJUd28gbG9vcHMgb3ZlciB0aGUgY2VsbHMgYXJlIGZpbmUuIFNraXAgYSBjZWxsIHdob3NlIGNvdW50IGlzIDAgYmVmb3JlIHlvdSBkaXZpZGUgb3IgdGFrZSBhIGxvZ2FyaXRobS4iXX0="]

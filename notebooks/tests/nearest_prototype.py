@@ -43,6 +43,7 @@ KEYS = r'''[
     "sklearn.neighbors.BallTree"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgbWFrZSBhIHRhYmxlIHdpdGggdGhlIHNxdWFyZWQgZGlzdGFuY2UgZnJvbSBldmVyeSBleGFtcGxlIHRvIGV2ZXJ5IHByb3RvdHlwZS4iLCAiT25lIGNhbGwgb2YgYHNxdWFyZWRfZGlzdGFuY2VzYCBmaWxscyBpbiB0aGUgdGFibGUgZm9yIG9uZSBwcm90b3R5cGUuIiwgImBucC5hcmdtaW5gIGdpdmVzIHRoZSBwb3NpdGlvbiBvZiB0aGUgc21hbGxlc3QgZW50cnkuIFRoZSBwcm90b3R5cGVzJyBheGlzIG11c3QgZGlzYXBwZWFyLiJdfQ=="]

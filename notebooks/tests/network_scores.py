@@ -41,7 +41,9 @@ KEYS = r'''[
   "probe": "def probe(network_scores, X, layers, f):\n    import autograd.numpy as anp\n    from mlbyhand.classroom.gradients import differentiably\n\n    def on_a_new_list(X, layers):\n        return network_scores(X, list(layers), activation)\n    activation = {'relu': lambda z: anp.maximum(z, 0), 'tanh': anp.tanh}[f]\n    if len(layers) <= 2:\n        differentiably(on_a_new_list, X, layers)\n    return network_scores(X, layers, activation)",
   "probe_note": "f is passed as the function of that name. Autograd must be able to follow the network.",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCBvbmUgdmFyaWFibGUgZm9yIHRoZSBsYXRlc3Qgb3V0cHV0cy4gSXQgYmVnaW5zIGFzIGBYYCwgYW5kIGVhY2ggbGF5ZXIgcmVwbGFjZXMgaXQuIiwgIlRoZSBsYXN0IGxheWVyIGRpZmZlcnMgZnJvbSB0aGUgcmVzdC4gU2xpY2luZyBgbGF5ZXJzYCBzZXBhcmF0ZXMgaXQgZnJvbSB0aGVtLiIsICJZb3VyIGBkZW5zZV9sYXllcmAgZG9lcyBlaXRoZXIga2luZCBvZiBsYXllciwgZGVwZW5kaW5nIG9uIHdoYXQgeW91IHBhc3MgYXMgaXRzIGBmYC4iXX0="]
 ]'''

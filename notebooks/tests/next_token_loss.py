@@ -47,14 +47,15 @@ KEYS = r'''[
   "summary": "def summary(loss, model, passages):\n    is_capped = np.max(model['gain']) >= 1000 and np.ndim(loss) == 0 and (0 < loss < 745)\n    return 'far too small a loss for so wrong a prediction' if is_capped else loss",
   "atol": 0.001,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiTWFrZSB0d28gc2xpY2VzIG9mIGBwYXNzYWdlc2AsIGVhY2ggd2l0aCBUIGNvbHVtbnM6IHdoYXQgdGhlIG1vZGVsIHJlYWRzLCBhbmQgd2hhdCBpdCBzaG91bGQgcHJlZGljdC4iLCAiU3VidHJhY3QgZWFjaCBwb3NpdGlvbidzIGxhcmdlc3Qgc2NvcmUgZnJvbSBpdHMgc2NvcmVzLiBUaGF0IGxlYXZlcyB0aGUgbG9zcyBhcyBpdCB3YXMsIGFuZCBub3RoaW5nIG92ZXJmbG93cy4iLCAiYG5wLnRha2VfYWxvbmdfYXhpc2AgcGlja3MgdGhlIHJpZ2h0IHRva2VuJ3Mgc2NvcmUgYXQgZXZlcnkgcG9zaXRpb24sIGlmIHlvdSBnaXZlIHRoZSB0YXJnZXRzIGEgbGFzdCBheGlzIG9mIGxlbmd0aCAxLiJdfQ=="]
 ]'''

@@ -36,6 +36,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "accuracy", "message": "That is the share that are right. Return the share that are wrong.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 0.6666666666666666}, {"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 0.6666666666666666}, {"$": "Outcome", "event": "returned", "value": 0.6}, {"$": "Outcome", "event": "returned", "value": 0.25}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.numeric_trees.grow_tree",
     "mlbyhand.classroom.numeric_trees.make_stump"

@@ -39,6 +39,7 @@ KEYS = r'''[
     "scipy.spatial.minkowski_distance"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQ29tcHV0ZSB0aGUgdGhyZWUgdGVybXMgc2VwYXJhdGVseSwgYW5kIHByaW50IHRoZWlyIHNoYXBlczogKE0sKSwgKE0sIE4pIGFuZCAoTiwpLiIsICJUaGUgc3F1YXJlZCBsZW5ndGhzIG9mIEEncyByb3dzIG11c3QgcnVuIGRvd24gdGhlIHJlc3VsdCBhbmQgdGhvc2Ugb2YgQidzIHJvd3MgYWNyb3NzIGl0LiBJbmRleCBvbmUgb2YgdGhlbSB3aXRoIGBOb25lYCB0byBtYWtlIGl0IGEgY29sdW1uLiIsICJgbnAubWF4aW11bWAgY29tcGFyZXMgZWFjaCBlbnRyeSB3aXRoIGEgbnVtYmVyLiBVc2UgaXQgYmVmb3JlIHRoZSBzcXVhcmUgcm9vdC4iXX0="]

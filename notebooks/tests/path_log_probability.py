@@ -36,6 +36,7 @@ KEYS = r'''[
   ],
   "summary": "def summary(logs, *inputs):\n    B, obs = next((pair for pair in zip(inputs, inputs[1:]) if pair[1].dtype.kind == 'i'))\n    finite = np.asarray(logs, float)[np.isfinite(logs)]\n    if len(obs) <= 4 and B.min() == 0 or len(obs) <= 2:\n        return 'a finite log for something impossible' if np.any(finite < -10) else logs\n    if B[:, obs].max() < 1e-39 and finite.size == np.size(logs) and (finite.min() > -80 * len(obs)):\n        return 'logs far too high for words so rare'\n    return logs",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.tagging",
     "mlbyhand.classroom.datasets.TAGS"
   ]

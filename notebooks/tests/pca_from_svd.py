@@ -38,6 +38,7 @@ KEYS = r'''[
   ],
   "atol": 1e-05,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.component_signs.upright",

@@ -30,6 +30,7 @@ KEYS = r'''[
   ],
   "atol": 0,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiV3JpdGUgb3V0IGxvZyBOKHcgfCAwLCBcdTAzYzRcdTAwYjIpIGZvciBvbmUgd2VpZ2h0LiBXaGljaCBwYXJ0IG9mIGl0IGRlcGVuZHMgb24gdGhhdCB3ZWlnaHQ/IiwgIllvdSBub3cgaGF2ZSB0aGUgc3F1YXJlZCBlcnJvciBhbmQgdGhlIHN1bSBvZiBzcXVhcmVkIHdlaWdodHMsIGVhY2ggd2l0aCBhIG5lZ2F0aXZlIGZhY3Rvci4iLCAiSW4gcmlkZ2UgdGhlIHNxdWFyZWQgZXJyb3IncyBmYWN0b3IgaXMgMS4gTXVsdGlwbHkgYm90aCB0ZXJtcyBieSB3aGF0ZXZlciBtYWtlcyBpdCBzby4iXX0="]

@@ -52,6 +52,7 @@ KEYS = r'''[
     "b"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgbXVsdGlwbHkgdGhlIHNjb3JlIGJ5IHRoZSBsYWJlbC4gVGhlIHNpZ24gb2YgdGhhdCBwcm9kdWN0IGRlY2lkZXMgZXZlcnl0aGluZy4iLCAiQSBwcm9kdWN0IG9mIGV4YWN0bHkgemVybyBpcyBhIG1pc3Rha2UuIE11bHRpcGx5aW5nIGB4YCBieSBgeWAgaGFuZGxlcyBib3RoIGxhYmVscyBhdCBvbmNlLiIsICJgdyArPSAuLi5gIHdvdWxkIGNoYW5nZSB0aGUgY2FsbGVyJ3MgYXJyYXksIHNvIG1ha2UgYSBuZXcgb25lLiBSZXR1cm4gYSBwYWlyIGluIGJvdGggY2FzZXMuIl19"]

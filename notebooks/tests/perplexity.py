@@ -46,6 +46,7 @@ KEYS = r'''[
     "statistics.geometric_mean"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_counts",
     "mlbyhand.classroom.austen_counts.TRAINING",
     "mlbyhand.classroom.austen_counts.load_corpus",

@@ -46,8 +46,8 @@ KEYS = r'''[
   "summary": "def summary(policies, P, R, gamma, policy):\n    if np.ndim(policies) != 2:\n        return {'shape': np.shape(policies)}\n    return {'first policy': policies[0], 'after one round': policies[min(1, len(policies) - 1)], 'last policy': policies[-1]}",
   "seconds": 6,
   "allowed": [
-    "mlbyhand.classroom.grid_world",
-    "mlbyhand.widgets.grid_drawing"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.grid_world"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCBhIGxpc3Qgb2YgcG9saWNpZXMgdGhhdCBiZWdpbnMgd2l0aCB0aGUgZ2l2ZW4gb25lLiBFYWNoIHJvdW5kIGV2YWx1YXRlcyB0aGUgbGF0ZXN0LiIsICJGcm9tIGl0cyB2YWx1ZXMsIHdvcmsgb3V0IHRoZSBhY3Rpb24gdmFsdWVzLiBEb2VzIGFueSBvZiB0aGVtIGJlYXQgaXRzIHN0YXRlJ3MgdmFsdWUgYnkgb3ZlciAxZS04PyIsICJJZiBub25lIGRvZXMsIHlvdSBoYXZlIGZpbmlzaGVkLiBPdGhlcndpc2UgYWRkIHRoZSBncmVlZHkgcG9saWN5IHRvIHRoZSBsaXN0LCBhbmQgZ28gcm91bmQgYWdhaW4uIl19"]
 ]'''

@@ -39,8 +39,8 @@ KEYS = r'''[
     "sklearn.preprocessing.PolynomialFeatures"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets",
-    "mlbyhand.widgets.penguin_street"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQSBtb25vbWlhbCBvZiBkZWdyZWUgMyBpcyBhIGNob2ljZSBvZiB0aHJlZSBjb2x1bW5zLCB3aXRoIHJlcGVhdHMgYWxsb3dlZCBhbmQgaW4gbm8gb3JkZXIuIiwgImBjb21iaW5hdGlvbnNfd2l0aF9yZXBsYWNlbWVudChyYW5nZShEKSwgc2l6ZSlgIGxpc3RzIHRob3NlIGNob2ljZXMgZm9yIG9uZSBzaXplLiBZb3UgbmVlZCBldmVyeSBzaXplIGZyb20gMCB0byBgZGVncmVlYC4iLCAiRm9yIGVhY2ggY2hvaWNlLCBzdGFydCBmcm9tIGEgbmV3IGNvbHVtbiBvZiBvbmVzIGFuZCBtdWx0aXBseSBpdCBieSB0aGUgY2hvc2VuIGNvbHVtbnMuIFRoZSBlbXB0eSBjaG9pY2UgdGhlbiBnaXZlcyB0aGUgY29uc3RhbnQuIGBucC5jb2x1bW5fc3RhY2tgIGpvaW5zIHRoZSByZXN1bHRzLiJdfQ=="]
 ]'''

@@ -36,8 +36,8 @@ KEYS = r'''[
     "sklearn.metrics.pairwise_kernels"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets",
-    "mlbyhand.widgets.penguin_street"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgZmluZCB0aGUgZG90IHByb2R1Y3Qgb2YgZXZlcnkgcm93IG9mIEEgd2l0aCBldmVyeSByb3cgb2YgQiwgYXMgYW4gKE0sIE4pIGFycmF5LiIsICJPbmUgbWF0cml4IHByb2R1Y3QgZG9lcyB0aGF0LCBpZiB0aGUgdHdvIGF4ZXMgb2YgbGVuZ3RoIEQgbWVldCBpbiB0aGUgbWlkZGxlLiIsICJUaGUgcmVzdCBvZiB0aGUgZm9ybXVsYSB3b3JrcyBvbiBlYWNoIGVudHJ5IHNlcGFyYXRlbHkuIEEgcG93ZXIgaXMgYCoqYCwgbm90IGBeYC4iXX0="]
 ]'''

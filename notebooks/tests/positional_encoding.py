@@ -31,6 +31,7 @@ KEYS = r'''[
   ],
   "atol": 1e-05,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.word_model.load_word_model"
   ]

@@ -37,8 +37,10 @@ KEYS = r'''[
   "summary": "def summary(loss, r_chosen, r_rejected):\n    worst = np.max(r_rejected - r_chosen)\n    is_capped = worst >= 1000 and np.ndim(loss) == 0 and (0 < loss < 0.9 * worst / len(r_chosen))\n    return 'far too small a loss for so wrong a pair' if is_capped else loss",
   "atol": 1e-09,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.review_feedback",
     "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.live_curve.live_curve",
     "mlbyhand.classroom.review_model.log_probs",
     "mlbyhand.classroom.review_model.pre_trained",
     "mlbyhand.classroom.review_text.END",

@@ -39,6 +39,8 @@ KEYS = r'''[
   "probe": "def probe(pretrain_layers, X, widths, activation):\n    seen = []\n\n    def train_one(inputs, width):\n        seen.append(np.array(inputs))\n        D = seen[-1].shape[1]\n        W = (np.arange(D * width).reshape(D, width) + len(seen)) % 3 - 1.0\n        return ([(W, np.full(width, 0.5))], [(2 * W.T, np.ones(D))])\n    f = np.tanh if activation == 'tanh' else lambda z: np.maximum(z, 0)\n    encoder = pretrain_layers(X, widths, train_one, f)\n    if encoder is None:\n        return None\n    return {'the inputs given to train_one': seen, 'the layers returned': encoder}",
   "probe_note": "train_one notes its inputs and makes up some weights. f is what `activation` names.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.digit_codes.adam_steps",
     "mlbyhand.classroom.digit_codes.new_autoencoder",
     "mlbyhand.classroom.digit_codes.random_layers",
@@ -47,8 +49,7 @@ KEYS = r'''[
     "mlbyhand.classroom.digit_codes.small_digits",
     "mlbyhand.classroom.digit_codes.trained_autoencoder",
     "mlbyhand.classroom.repeated_runs.contest",
-    "mlbyhand.classroom.repeated_runs.report",
-    "mlbyhand.widgets.digit_rows.show_digits"
+    "mlbyhand.classroom.repeated_runs.report"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCB0d28gdGhpbmdzIGFzIHlvdSBsb29wIG92ZXIgdGhlIHdpZHRoczogdGhlIGxheWVycyBzbyBmYXIsIGFuZCB0aGUgbmV4dCBzdGFnZSdzIGlucHV0cy4iLCAiYHRyYWluX29uZWAgcmV0dXJucyB0d28gbGlzdHMuIFlvdSBuZWVkIG9ubHkgdGhlIGZpcnN0LCBhbmQgaXQgaG9sZHMgb25lIGxheWVyLiIsICJUaGUgbmV4dCBzdGFnZSdzIGlucHV0cyBhcmUgdGhpcyBzdGFnZSdzIGlucHV0cywgcnVuIHRocm91Z2ggdGhlIG5ldyBsYXllciBhbG9uZS4iXX0="]
 ]'''

@@ -37,7 +37,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "only_the_slopes", "message": "Those are the slopes alone. Multiply them by the error terms that come back through W.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 2], "values": [0.75, 0.3599999999999999]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [0.16000000000000003, 0.08999999999999998]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [1.0, 0.0, 1.0, 1.0, 0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.0, 0.75, 0.96, 0.18999999999999995]}}]}
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiVGhlcmUgYXJlIHR3byBmYWN0b3JzLCBlYWNoIG9mIHNoYXBlIChOLCBNKTogdGhlIHNsb3BlcywgYW5kIHRoZSBlcnJvciB0ZXJtcyBicm91Z2h0IGJhY2sgdGhyb3VnaCBXLiIsICJGb3IgdGhlIHNpZ21vaWQsIGRpZmZlcmVudGlhdGUsIGFuZCBsb29rIGZvciBvIGFuZCAxIC0gbyBpbiB0aGUgcmVzdWx0LiBGb3IgdGhlIFJlTFUsIHdoYXQgZG9lcyBhbiBvdXRwdXQgb2YgMCB0ZWxsIHlvdSBhYm91dCB6PyIsICJgb2AgaGFzIGJlZW4gdGhyb3VnaCB0aGUgYWN0aXZhdGlvbiBhbHJlYWR5LiBVc2UgYEBgIGZvciB0aGUgc3VtIG92ZXIgcm91dGVzLCBhbmQgYCpgIGZvciB0aGUgc2xvcGVzLiJdfQ=="]
 ]'''

@@ -37,6 +37,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "clipped", "message": "You clip each weight separately, which keeps them in a box. The budget is for all of them together, so they shrink by one common factor.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [7.0, 2.0, 2.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [9.0, 1.0, -2.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.0, 3.0, -4.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4], "values": [-1.0, 0.2, -0.4, 0.4]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [0.5, 0.5, -1.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [2.0, 0.0, 0.0]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiV29yayBvdXQgd2hhdCBgd1sxOl1gIHNwZW5kcy4gSWYgdGhhdCBpcyB3aXRoaW4gdGhlIGJ1ZGdldCwgbm90aGluZyBjaGFuZ2VzLiIsICJDIGxpbWl0cyB0aGUgc3F1YXJlZCBsZW5ndGgsIHNvIHRoZSBiYWxsJ3MgcmFkaXVzIGlzIGl0cyBzcXVhcmUgcm9vdC4iLCAiTWFrZSBhIGNvcHksIGFuZCBzY2FsZSBhbGwgYnV0IGl0cyBmaXJzdCBlbnRyeSBzbyB0aGF0IHRoZWlyIGxlbmd0aCBiZWNvbWVzIHRoZSByYWRpdXMuIl19"]

@@ -48,6 +48,7 @@ KEYS = r'''[
   "probe": "def probe(prune_tree, tree, X, y):\n\n    def rebuilt(node):\n        below = {int(v): rebuilt(subtree) for v, subtree in node.get('branches', {}).items()}\n        return node | {'branches': below} if below else dict(node)\n    given = rebuilt(tree)\n    before = repr(given)\n    result = prune_tree(given, X, y)\n    return result if repr(given) == before else 'a result, but changed the tree that you were given'",
   "probe_note": "(The tree must be left unchanged.)",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVHdvIGNhc2VzIG5lZWQgbm8gY291bnRpbmc6IHRoZSBub2RlIGlzIGEgbGVhZiBhbHJlYWR5LCBvciBubyBleGFtcGxlcyBoYXZlIHJlYWNoZWQgaXQuIiwgIk90aGVyd2lzZSBtYWtlIGEgbmV3IGRpY3Rpb25hcnkgb2YgYnJhbmNoZXMsIGJ5IGNhbGxpbmcgYHBydW5lX3RyZWVgIG9uIGVhY2ggc3VidHJlZSB3aXRoIHRoZSByb3dzIHRoYXQgaGF2ZSB0aGF0IGJyYW5jaCdzIHZhbHVlLiBQdXQgaXQgaW4gYSBuZXcgbm9kZSB3aXRoIHRoZSBzYW1lIGxhYmVsIGFuZCBmZWF0dXJlLiIsICJDb21wYXJlIHRoYXQgbmV3IG5vZGUncyBtaXN0YWtlcyB3aXRoIHRoZSBudW1iZXIgb2YgbGFiZWxzIGluIGB5YCB0aGF0IGRpZmZlciBmcm9tIHRoZSBub2RlJ3Mgb3duIGxhYmVsLiBSZXR1cm4gd2hpY2hldmVyIG9mIHRoZSB0d28gdHJlZXMgd2lucy4iXX0="]

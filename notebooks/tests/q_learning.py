@@ -53,6 +53,8 @@ KEYS = r'''[
   "probe_note": "env starts in state 0. Action a in state s pays pays[s, a] and leads to leads_to[s, a]. The\nlast state is terminal, and an episode is truncated after `limit` steps.",
   "summary": "def summary(result, leads_to, pays, limit, Q0, episodes, epsilon, lr, gamma):\n    (Q, totals), played = result\n    paid = [pays.ravel()[steps].sum() for steps in played]\n    states, actions = np.divmod(np.concatenate(played), Q0.shape[1])\n    strayed = np.mean(actions != Q0.argmax(axis=1)[states])\n    fair = abs(strayed - epsilon * (1 - 1 / Q0.shape[1])) < np.sqrt(8.5 / len(actions))\n    return {'Q': Q, 'episodes played': len(played), \"totals holds each episode's sum of rewards\": np.shape(totals) == np.shape(paid) and np.allclose(totals, paid, atol=0.0001), 'explores as often as epsilon asks': epsilon == 0 or fair, 'shares ties among the actions': Q0.any() or len(set(actions)) == Q0.shape[1]}",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.mountain_car"
   ]
 }, "eyJoaW50cyI6IFsiVXNlIHR3byBsb29wczogb25lIG92ZXIgdGhlIGVwaXNvZGVzLCBhbmQgaW5zaWRlIGl0IG9uZSB0aGF0IHJ1bnMgdW50aWwgZWl0aGVyIGZsYWcgaXMgc2V0LiIsICJgcmVzZXRgIHJldHVybnMgdHdvIHRoaW5ncyBhbmQgYHN0ZXBgIGZpdmUuIGBlcHNpbG9uX2dyZWVkeWAgcmV0dXJucyBhIHRhYmxlLCBzbyB0YWtlIGEgcm93IG9mIGl0LCBhbmQga2VlcCB0aGUgbmV3IHRhYmxlIHRoYXQgYHFfdXBkYXRlYCByZXR1cm5zLiIsICJPbmx5IGB0ZXJtaW5hdGVkYCBnb2VzIHRvIHRoZSB1cGRhdGUuIEFmdGVyIHRoZSB1cGRhdGUsIHRoZSBuZXcgc3RhdGUgYmVjb21lcyB0aGUgY3VycmVudCBvbmUuIl19"]

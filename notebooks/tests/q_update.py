@@ -36,6 +36,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "away_from_the_target", "message": "The entry moves away from the target. It should rise when the target is above it.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [-0.5, 3.0, 4.0, 10.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [1.75, 3.0, 4.0, 10.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [-5.0, -2.0, -1.0, -7.0, -3.0, -4.7]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1, 3], "values": [1.0, 8.0, 2.0]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.mountain_car"
   ]
 }, "eyJoaW50cyI6IFsiV29yayBvdXQgdGhlIHRhcmdldCBmaXJzdC4gSXQgaGFzIHR3byBjYXNlcy4iLCAiVGhlIG1heGltdW0gaXMgb3ZlciB0aGUgcm93IG9mIHRoZSBuZXcgc3RhdGUsIHdoaWNoZXZlciBhY3Rpb24gd2FzIGp1c3QgdGFrZW4uIiwgIkNvcHkgdGhlIHRhYmxlLCBhbmQgbW92ZSBvbmUgZW50cnkgb2YgdGhlIGNvcHkgcGFydCBvZiB0aGUgd2F5IHRvIHRoZSB0YXJnZXQuIl19"]

@@ -45,8 +45,8 @@ KEYS = r'''[
   "summary": "def summary(mapped, A, B, c):\n    Phi_A, Phi_B = (np.asarray(Phi, dtype=float) for Phi in mapped)\n    return Phi_A @ Phi_B.T",
   "atol": 0.0001,
   "allowed": [
-    "mlbyhand.classroom.datasets",
-    "mlbyhand.widgets.penguin_street"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlcmUgYXJlIGZvdXIga2luZHMgb2YgdGVybTogc3F1YXJlcywgcHJvZHVjdHMgb2YgdHdvIGRpZmZlcmVudCBmZWF0dXJlcywgc2luZ2xlIGZlYXR1cmVzLCBhbmQgYSBjb25zdGFudC4gV3JpdGUgdGhlbSBhbGwgb3V0IGZvciBEID0gMiBmaXJzdC4iLCAiQSBmZWF0dXJlIGFwcGVhcnMgdHdpY2UgaW4gYSBkb3QgcHJvZHVjdCwgb25jZSBmb3IgYSBhbmQgb25jZSBmb3IgYi4gU28gYSB0ZXJtIHdpdGggYSBjb2VmZmljaWVudCBuZWVkcyBhIGZlYXR1cmUgc2NhbGVkIGJ5IHRoYXQgY29lZmZpY2llbnQncyBzcXVhcmUgcm9vdC4iLCAiVGhlIGRvdWJsZSBzdW0gaG9sZHMgZWFjaCBwYWlyIG9mIGRpZmZlcmVudCBmZWF0dXJlcyB0d2ljZS4gRWl0aGVyIGtlZXAgYm90aCBjb3BpZXMgYXMgdGhleSBhcmUsIG9yIGtlZXAgb25lIGFuZCBzY2FsZSBpdCBhcyB0aGUgdGV4dCBkb2VzLiJdfQ=="]
 ]'''

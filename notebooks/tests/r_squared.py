@@ -41,6 +41,7 @@ KEYS = r'''[
     "sklearn.metrics.r2_score"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiWW91IG5lZWQgdHdvIHN1bXMgb2Ygc3F1YXJlZCBtaXNzZXM6IG9uZSBmb3IgdGhlIHByZWRpY3Rpb25zLCBhbmQgb25lIGZvciB0aGUgbGF6eSBtb2RlbC4iLCAiVGhlIGxhenkgbW9kZWwgcHJlZGljdHMgdGhlIG1lYW4gb2YgYHlgIGZvciBldmVyeSBleGFtcGxlLiBJdCBuZXZlciBsb29rcyBhdCBgcHJlZGljdGlvbnNgLiIsICJUaGVpciByYXRpbyBpcyB0aGUgc2hhcmUgb2YgdGhlIGVycm9yIHRoYXQgaXMgbGVmdC4gUlx1MDBiMiBpcyB0aGUgc2hhcmUgdGhhdCBoYXMgZ29uZS4iXX0="]

@@ -41,7 +41,9 @@ KEYS = r'''[
     "c"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIHNsb3BlIHRoYXQgYSBzdHJldGNoIG5lZWRzIGlzIGl0cyByaXNlIGRpdmlkZWQgYnkgaXRzIHJ1bi4gVGhlcmUgYXJlIEsgb2YgdGhlbS4iLCAiV3JpdGUgdGhlIGVxdWF0aW9uIGZvciB0aGUgc2xvcGUgb2Ygc3RyZXRjaCBpLCBhbmQgdGhlIG9uZSBmb3Igc3RyZXRjaCBpIC0gMS4gU3VidHJhY3Qgb25lIGZyb20gdGhlIG90aGVyLiIsICJCZWZvcmUgdGhlIGZpcnN0IGtub3QgdGhlIG5ldHdvcmsgaXMgbGV2ZWwsIGF0IHRoZSBmaXJzdCBoZWlnaHQuIGBucC5kaWZmYCBnaXZlcyB0aGUgZGlmZmVyZW5jZXMgYmV0d2VlbiBuZWlnaGJvdXJzLiJdfQ=="]
 ]'''

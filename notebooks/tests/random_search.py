@@ -55,6 +55,7 @@ KEYS = r'''[
   "probe_note": "error_of(setting) returns the sum of abs(setting / ideal - 1)",
   "atol": 1e-09,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.biopsy_model.most_telling",
     "mlbyhand.classroom.biopsy_model.soft_vote"

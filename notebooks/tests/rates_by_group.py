@@ -41,6 +41,7 @@ KEYS = r'''[
     "false_positive_rates"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.biopsy_model.most_telling",
     "mlbyhand.classroom.biopsy_model.soft_vote"

@@ -43,8 +43,8 @@ KEYS = r'''[
     "sklearn.gaussian_process.kernels.RBF"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets",
-    "mlbyhand.widgets.penguin_street"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgZmluZCB0aGUgc3F1YXJlZCBkaXN0YW5jZSBmcm9tIGV2ZXJ5IHJvdyBvZiBBIHRvIGV2ZXJ5IHJvdyBvZiBCLCBhcyBhbiAoTSwgTikgYXJyYXkuIiwgIlN1YnRyYWN0aW5nIGFuIChOLCBEKSBhcnJheSBmcm9tIGFuIChNLCAxLCBEKSBhcnJheSBtYWtlcyBldmVyeSBkaWZmZXJlbmNlIGF0IG9uY2UuIFRoZSBleHBhbnNpb24gb2YgdGhlIHNxdWFyZWQgZGlzdGFuY2UgaW4gdGhlIHRleHQgd29ya3MgdG9vLiIsICJObyBzcXVhcmUgcm9vdCBpcyBuZWVkZWQuIFRoZSB3aG9sZSBvZiAyXHUwM2MzXHUwMGIyIGRpdmlkZXMsIHNvIGl0IG5lZWRzIGJyYWNrZXRzLiJdfQ=="]
 ]'''

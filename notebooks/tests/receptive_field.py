@@ -33,7 +33,9 @@ KEYS = r'''[
     {"$": "Mistake", "name": "area_for_width", "message": "That is the field's area. Return its width.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 25}, {"$": "Outcome", "event": "returned", "value": 100}, {"$": "Outcome", "event": "returned", "value": 36}, {"$": "Outcome", "event": "returned", "value": 1369}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.conv_layers.with_conv_backward",
     "mlbyhand.classroom.conv_layers.with_pool_backward",
     "mlbyhand.classroom.digit_images.warped"

@@ -35,6 +35,8 @@ KEYS = r'''[
   "probe": "def probe(reconstruction_loss, encoder, decoder, inputs, targets, activation):\n    import autograd.numpy as anp\n    from mlbyhand.classroom.gradients import differentiably\n    f = anp.tanh if activation == 'tanh' else lambda z: anp.maximum(z, 0)\n    if len(inputs) > 1:\n        return reconstruction_loss((encoder, decoder), inputs, targets, f)\n    return differentiably(reconstruction_loss, (encoder, decoder), inputs, targets, f)",
   "probe_note": "model is (encoder, decoder), and f is the function that `activation` names.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.digit_codes.adam_steps",
     "mlbyhand.classroom.digit_codes.new_autoencoder",
     "mlbyhand.classroom.digit_codes.random_layers",
@@ -43,8 +45,7 @@ KEYS = r'''[
     "mlbyhand.classroom.digit_codes.small_digits",
     "mlbyhand.classroom.digit_codes.trained_autoencoder",
     "mlbyhand.classroom.repeated_runs.contest",
-    "mlbyhand.classroom.repeated_runs.report",
-    "mlbyhand.widgets.digit_rows.show_digits"
+    "mlbyhand.classroom.repeated_runs.report"
   ]
 }, "eyJoaW50cyI6IFsiVW5wYWNrIHRoZSBtb2RlbCwgYW5kIHVzZSB5b3VyIHR3byBmdW5jdGlvbnMgdG8gdHVybiBgaW5wdXRzYCBpbnRvIHJlY29uc3RydWN0aW9ucy4iLCAiQ29tcGFyZSB0aGUgcmVjb25zdHJ1Y3Rpb25zIHdpdGggYHRhcmdldHNgLiBUaGV5IG5lZWQgbm90IGVxdWFsIGBpbnB1dHNgLiIsICJTdW0gdGhlIHNxdWFyZXMgYWxvbmcgZWFjaCByb3csIGFuZCB0aGVuIGF2ZXJhZ2UgdGhlIE4gc3Vtcy4iXX0="]
 ]'''

@@ -37,6 +37,7 @@ KEYS = r'''[
     "gaussian_log_likelihood"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQm90aCBzdW1zIGFyZSBHYXVzc2lhbiBsb2ctbGlrZWxpaG9vZHMuIEZvciBlYWNoLCB3aGF0IGFyZSB0aGUgZGF0YSwgdGhlIG1lYW4gYW5kIHRoZSB2YXJpYW5jZT8iLCAiSW4gdGhlIGZpcnN0LCB0aGUgdGFyZ2V0cyBzY2F0dGVyIGFyb3VuZCB0aGUgcHJlZGljdGlvbnMuIEluIHRoZSBzZWNvbmQsIHdlaWdodHMgc2NhdHRlciBhcm91bmQgMC4iLCAiTGVhdmUgdGhlIGludGVyY2VwdCBvdXQgb2YgdGhlIHNlY29uZCBzdW0uIGBzaWdtYWAgYW5kIGB0YXVgIGFyZSBub3QgdmFyaWFuY2VzIHlldC4iXX0="]

@@ -33,6 +33,8 @@ KEYS = r'''[
     "returns_to_go"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.mountain_car"
   ]
 }, "eyJoaW50cyI6IFsiV29yayBvdXQgYWxsIFQgYWR2YW50YWdlcyBmaXJzdCwgZnJvbSB0aGUgcmV0dXJucy10by1nbyB3aXRoIG5vIGRpc2NvdW50LiIsICJFYWNoIHN0ZXAgY29udHJpYnV0ZXMgYW4gYXJyYXkgd2l0aCB0aGUgc2hhcGUgb2YgVywgZnJvbSB0aGF0IHN0ZXAncyBmZWF0dXJlcyBhbmQgYWN0aW9uLiIsICJXZWlnaHQgZWFjaCBzdGVwJ3MgYGxvZ19wb2xpY3lfZ3JhZGllbnRgIGJ5IGl0cyBhZHZhbnRhZ2UsIGFuZCBhZGQgdGhlbSB1cC4iXX0="]

@@ -44,6 +44,7 @@ KEYS = r'''[
     "kept"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.binary_networks.ASIA_PARENTS",
     "mlbyhand.classroom.binary_networks.ASIA_TABLES",

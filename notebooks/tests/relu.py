@@ -36,7 +36,9 @@ KEYS = r'''[
   "probe_note": "Autograd must be able to follow the function.",
   "vectorised": true,
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiRWFjaCBlbnRyeSB0YWtlcyBvbmUgb2YgdHdvIHZhbHVlcywgYW5kIGl0cyBzaWduIHNheXMgd2hpY2guIiwgIlB5dGhvbidzIGBpZmAgYW5kIGBtYXhgIGNhbm5vdCBkZWNpZGUgZm9yIGVhY2ggZW50cnkgc2VwYXJhdGVseS4gbnVtcHkgaGFzIGZ1bmN0aW9ucyB0aGF0IGNhbi4iLCAiQ29tcHV0ZSBib3RoIGNhbmRpZGF0ZXMgZm9yIHRoZSB3aG9sZSBhcnJheSwgYW5kIGxldCBgbnAud2hlcmVgIGNob29zZSBiZXR3ZWVuIHRoZW0uIl19"]
 ]'''

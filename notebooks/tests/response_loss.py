@@ -38,8 +38,10 @@ KEYS = r'''[
   "probe": "def probe(response_loss, log_p, prompt_lengths, lengths):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(response_loss, log_p, prompt_lengths, lengths)",
   "probe_note": "Autograd must be able to follow the result from log_p.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.review_feedback",
     "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.live_curve.live_curve",
     "mlbyhand.classroom.review_model.log_probs",
     "mlbyhand.classroom.review_model.pre_trained",
     "mlbyhand.classroom.review_text.END",

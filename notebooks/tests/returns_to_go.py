@@ -32,6 +32,8 @@ KEYS = r'''[
     {"$": "Mistake", "name": "one_step_ahead", "message": "You look only one reward ahead. Build on the next step's return, not on its reward.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.0, 2.0, 4.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.0, 4.0, 4.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [4], "values": [-1.9, -1.9, 3.5, 5.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [3.0, 2.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [1], "values": [7.0]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.mountain_car"
   ]
 }, "eyJoaW50cyI6IFsiV2hpY2ggc3RlcCdzIHJldHVybiBuZWVkcyBubyBzdW0gYXQgYWxsPyBTdGFydCB0aGVyZS4iLCAiVGFrZSBhIGZhY3RvciBvZiBnYW1tYSBvdXQgb2YgZXZlcnkgdGVybSBvZiBhIHJldHVybiBidXQgdGhlIGZpcnN0LiBXaGF0IGlzIGxlZnQ/IiwgIkdvIGJhY2t3YXJkcywgY2FycnlpbmcgdGhlIGxhdGVzdCByZXR1cm4sIGFuZCBzdG9yZSB0aGUgcmVzdWx0cyBpbiBhbiBhcnJheSBvZiBmbG9hdHMuIl19"]

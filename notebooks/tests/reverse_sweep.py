@@ -43,7 +43,9 @@ KEYS = r'''[
   "probe": "def probe(reverse_sweep, order, arrows):\n    from mlbyhand.classroom.computation_graph import graph_from_arrows\n    nodes, calls = (graph_from_arrows(arrows), [])\n    for parent, child, derivative in arrows:\n        if isinstance(derivative, str):\n            nodes[child].rules[nodes[child].parents.index(nodes[parent])] = np.flip\n    shape = max((np.shape(arrow[2]) for arrow in arrows), key=len)\n    for name, node in nodes.items():\n        node.value = np.full(() if name == order[-1] else shape, 7.0)\n        node.rules = [lambda g, rule=rule, arrow=(name, place): calls.append(arrow) or rule(g) for place, rule in enumerate(node.rules)]\n    given = [nodes[name] for name in order]\n    found = reverse_sweep(given)\n    if not isinstance(found, dict):\n        return None if found is None else f'a {type(found).__name__}, not a dict'\n    result = {f'gradient of {name}': found.get(nodes[name], 'missing') for name in order[::-1]}\n    return result | {'no rule is called twice': len(calls) == len(set(calls)), 'order is unchanged': given == [nodes[name] for name in order]}",
   "probe_note": "Each arrow is [parent, child, local derivative]. You get the nodes named in order, all of value 7.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.arithmetic.Arithmetic",
     "mlbyhand.classroom.arithmetic.evaluate",
     "mlbyhand.classroom.computation_graph.Node"

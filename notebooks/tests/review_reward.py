@@ -34,8 +34,10 @@ KEYS = r'''[
   "probe": "def probe(review_reward, E, w, tokens, mask):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(review_reward, {'E': E, 'w': w}, tokens, mask)",
   "probe_note": "params is {\"E\": E, \"w\": w}, and autograd must be able to follow the result from both.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.review_feedback",
     "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.live_curve.live_curve",
     "mlbyhand.classroom.review_model.log_probs",
     "mlbyhand.classroom.review_model.pre_trained",
     "mlbyhand.classroom.review_text.END",

@@ -33,6 +33,8 @@ KEYS = r'''[
   "probe": "def probe(cell, params, x, h):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(cell, params, x, h) if h.shape == (1, 2) else cell(params, x, h)",
   "probe_note": "autograd must be able to follow the cell.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.character_model",
     "mlbyhand.classroom.character_model.ALPHABET",
     "mlbyhand.classroom.character_model.encode",

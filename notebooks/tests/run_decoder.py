@@ -37,6 +37,8 @@ KEYS = r'''[
   "probe": "def probe(run_decoder, decoder, codes, activation):\n    import autograd.numpy as anp\n    from mlbyhand.classroom.gradients import differentiably\n    f = anp.tanh if activation == 'tanh' else lambda z: anp.maximum(z, 0)\n    if len(codes) > 1:\n        return run_decoder(decoder, codes, f)\n    return differentiably(run_decoder, decoder, codes, f)",
   "probe_note": "f is the function that `activation` names.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.digit_codes.adam_steps",
     "mlbyhand.classroom.digit_codes.new_autoencoder",
     "mlbyhand.classroom.digit_codes.random_layers",
@@ -45,8 +47,7 @@ KEYS = r'''[
     "mlbyhand.classroom.digit_codes.small_digits",
     "mlbyhand.classroom.digit_codes.trained_autoencoder",
     "mlbyhand.classroom.repeated_runs.contest",
-    "mlbyhand.classroom.repeated_runs.report",
-    "mlbyhand.widgets.digit_rows.show_digits"
+    "mlbyhand.classroom.repeated_runs.report"
   ]
 }, "eyJoaW50cyI6IFsiSXQgZGlmZmVycyBmcm9tIGBydW5fZW5jb2RlcmAgaW4gb25lIHBsYWNlIG9ubHkuIiwgIkxvb3Agb3ZlciBhIHNsaWNlIHRoYXQgbGVhdmVzIG91dCB0aGUgbGFzdCBsYXllciwgYW5kIHRyZWF0IHRoYXQgbGF5ZXIgYWZ0ZXIgdGhlIGxvb3AuIiwgIldpdGggYSBzaW5nbGUgbGF5ZXIsIHRoZSBzbGljZSBpcyBlbXB0eSBhbmQgYGZgIGlzIG5ldmVyIHVzZWQuIl19"]
 ]'''

@@ -33,6 +33,8 @@ KEYS = r'''[
   "probe": "def probe(run_encoder, encoder, X, activation):\n    import autograd.numpy as anp\n    from mlbyhand.classroom.gradients import differentiably\n    f = anp.tanh if activation == 'tanh' else lambda z: anp.maximum(z, 0)\n    if len(X) > 1:\n        return run_encoder(encoder, X, f)\n    return differentiably(run_encoder, encoder, X, f)",
   "probe_note": "f is the function that `activation` names.",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.digit_codes.adam_steps",
     "mlbyhand.classroom.digit_codes.new_autoencoder",
     "mlbyhand.classroom.digit_codes.random_layers",
@@ -41,8 +43,7 @@ KEYS = r'''[
     "mlbyhand.classroom.digit_codes.small_digits",
     "mlbyhand.classroom.digit_codes.trained_autoencoder",
     "mlbyhand.classroom.repeated_runs.contest",
-    "mlbyhand.classroom.repeated_runs.report",
-    "mlbyhand.widgets.digit_rows.show_digits"
+    "mlbyhand.classroom.repeated_runs.report"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCBvbmUgYXJyYXkgZm9yIHRoZSBjdXJyZW50IGxheWVyJ3Mgb3V0cHV0LiBJdCBzdGFydHMgYXMgYFhgLiIsICJBIGBmb3JgIGxvb3AgY2FuIHVucGFjayBlYWNoIGxheWVyIGludG8gaXRzIHdlaWdodHMgYW5kIGl0cyBiaWFzZXMuIiwgIkV4YW1wbGVzIGFyZSByb3dzLCBzbyB0aGV5IGdvIG9uIHRoZSBsZWZ0IG9mIGBXYC4gQWRkIHRoZSBiaWFzLCBhbmQgdGhlbiBhcHBseSBgZmAuIl19"]
 ]'''

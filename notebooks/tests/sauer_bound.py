@@ -31,6 +31,7 @@ KEYS = r'''[
   ],
   "rtol": 1e-09,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.biopsy_rules",
     "mlbyhand.classroom.datasets"
   ]

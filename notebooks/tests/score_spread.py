@@ -28,6 +28,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "mean_for_sum", "message": "That is the spread of the terms' mean. A dot product is their sum.", "outcomes": [{"$": "Outcome", "event": "returned", "value": 1.0}, {"$": "Outcome", "event": "returned", "value": 0.5}, {"$": "Outcome", "event": "returned", "value": 3.3333333333333335}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.word_model.load_word_model"
   ]

@@ -53,14 +53,15 @@ KEYS = r'''[
   "probe": "def probe(answer, X, *others):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(answer, X, *others) if X.ndim == 3 else answer(X, *others)",
   "atol": 1e-05,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiR2V0IGl0IHJpZ2h0IHdpdGhvdXQgYSBjYWNoZSBmaXJzdC4gVG8gc3BsaXQgaW50byBoZWFkcywgcmVzaGFwZSB0aGUgbGFzdCBheGlzIGludG8gKG5faGVhZHMsIGRfaykgYW5kIHRoZW4gc3dhcCB0aGUgaGVhZHMnIGF4aXMgd2l0aCB0aGUgdG9rZW5zJy4gTWVyZ2luZyB1bmRvZXMgYm90aCBtb3Zlcy4iLCAiSm9pbiB0aGUgb2xkIGFuZCBuZXcga2V5cyB3aXRoIGBucC5jb25jYXRlbmF0ZWAgYWxvbmcgYXhpcyAtMiwgdGhlIG9sZCBvbmVzIGZpcnN0LCBiZWZvcmUgeW91IHNwbGl0IHRoZW0gaW50byBoZWFkcy4gVGhlIHNhbWUgZ29lcyBmb3IgdGhlIHZhbHVlcy4gVGhvc2UgYXJlIHRoZSBuZXcgY2FjaGUuIiwgIlRoZSBrZXlzIGFyZSBhdCBwb3NpdGlvbnMgMCB0byBUX2FsbCAtIDEsIGFuZCB0aGUgcXVlcmllcyBhdCB0aGUgbGFzdCBUIG9mIHRob3NlLiBDb21wYXJlIGEgY29sdW1uIG9mIHRoZSBxdWVyaWVzJyBwb3NpdGlvbnMgd2l0aCBhIHJvdyBvZiB0aGUga2V5cycsIGFuZCB1c2UgYG5wLndoZXJlYC4iXX0="]
 ]'''

@@ -38,6 +38,7 @@ KEYS = r'''[
   "probe": "def probe(sgd, X, y, w0, lr, batches):\n\n    def grad(w, X_batch, y_batch):\n        return 2 * np.mean((X_batch @ w - y_batch)[:, None] * X_batch, axis=0)\n    return sgd(grad, X, y, w0, lr, batches)",
   "probe_note": "grad(w, X_batch, y_batch) returns the gradient of the batch's mean squared error",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiSXQgaXMgeW91ciBgZ3JhZGllbnRfZGVzY2VudGAgd2l0aCBhIGxvb3Agb3ZlciB0aGUgYmF0Y2hlcyBpbiBwbGFjZSBvZiBhIGNvdW50IG9mIHN0ZXBzLiIsICJJbmRleGluZyBhbiBhcnJheSB3aXRoIGFuIGludGVnZXIgYXJyYXkgcGlja3Mgb3V0IHRob3NlIHJvd3MuIERvIGl0IHRvIGJvdGggYFhgIGFuZCBgeWAuIl19"]

@@ -36,6 +36,7 @@ KEYS = r'''[
     "scipy.stats.logistic"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiV2hpY2ggb2YgdGhlIHR3byBmb3JtcyBoYXMgYSBuZWdhdGl2ZSBleHBvbmVudCB3aGVuIHogaXMgcG9zaXRpdmU/IEFuZCB3aGVuIHogaXMgbmVnYXRpdmU/IiwgImBpZmAgY2Fubm90IGNob29zZSBmb3IgYSB3aG9sZSBhcnJheSBhdCBvbmNlLiBVc2UgYSBCb29sZWFuIG1hc2ssIG9yIGBucC53aGVyZWAuIiwgImBucC53aGVyZWAgY29tcHV0ZXMgYm90aCBmb3JtcyBldmVyeXdoZXJlLCBzbyBpdCBtYXkgc3RpbGwgd2Fybi4gQnV0IGluIGVhY2ggZm9ybSB0aGF0IHlvdSBrZWVwLCB0aGUgZXhwb25lbnQgaXMgbWludXMgdGhlIHNpemUgb2Ygeiwgc28gb25lIGNhbGwgb2YgYG5wLmV4cGAgY2FuIHNlcnZlIGJvdGguIl19"]

@@ -30,6 +30,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "number_of_weights", "message": "`len(w)` counts the weights. The length of a vector is the root of the sum of their squares.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [10.0, -2.5, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [6.0, -4.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [2.1666666666666665, -0.16666666666666666, 3.1666666666666665]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGxhc3QgbGluZSBvZiB0aGUgZGVyaXZhdGlvbiByZWxhdGVzIHRoZSBzY29yZSB0byByLiBTb2x2ZSBpdCBmb3Igci4iLCAiVGhlIGxlbmd0aCBpcyB0aGF0IG9mIGB3YCBhbG9uZSwgYW5kIGl0IGlzIHRoZSBzYW1lIGZvciBldmVyeSByb3cuIiwgImBucC5saW5hbGcubm9ybWAgZ2l2ZXMgYSB2ZWN0b3IncyBsZW5ndGguIEtlZXAgdGhlIHNpZ24gb2YgZWFjaCBzY29yZS4iXX0="]

@@ -43,6 +43,7 @@ KEYS = r'''[
     "sklearn.metrics.silhouette_samples"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.blobs.blobs",

@@ -42,6 +42,7 @@ KEYS = r'''[
     "largest_gaps"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.biopsy_rules",
     "mlbyhand.classroom.datasets"
   ]

@@ -32,6 +32,7 @@ KEYS = r'''[
   ],
   "atol": 1e-05,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgZGlmZmVyZW50aWF0ZSBvbmUgdGVybSwgc3FydCgxICsgclx1MDBiMikgLSAxLCB3aXRoIHJlc3BlY3QgdG8gci4gSXQgbmVlZHMgdGhlIGNoYWluIHJ1bGUgdG9vLiIsICJGb3IgdGhlIHNxdWFyZWQgZXJyb3IgdGhhdCBkZXJpdmF0aXZlIHdhcyAyci4gRXZlcnl0aGluZyBhZnRlciBpdCBzdGF5cyB0aGUgc2FtZS4iLCAiQ29tcHV0ZSB0aGUgTiBkZXJpdmF0aXZlcyBhcyBvbmUgYXJyYXkuIFRoZSB0cmFuc3Bvc2Ugb2YgWCBjb21iaW5lcyB0aGVtIGludG8gRCBzdW1zLCBhbmQgdGhlIGxvc3MgaXMgYSBtZWFuLiJdfQ=="]

@@ -36,6 +36,7 @@ KEYS = r'''[
   ],
   "atol": 1e-12,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_counts",
     "mlbyhand.classroom.austen_counts.TRAINING",
     "mlbyhand.classroom.austen_counts.load_corpus",

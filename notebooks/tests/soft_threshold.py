@@ -41,6 +41,7 @@ KEYS = r'''[
     "scipy.optimize"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRm9yIHcgPCAwLCB0aGUgYWJzb2x1dGUgdmFsdWUgaXMgLXcuIFdoaWNoIHogbWFrZSB0aGF0IHNpZGUncyBzb2x1dGlvbiByZWFsbHkgbmVnYXRpdmU/IiwgIklmIG5laXRoZXIgc2lkZSBoYXMgYSBtaW5pbXVtIG9mIGl0cyBvd24sIHRoZSBmdW5jdGlvbiBmYWxscyB0b3dhcmRzIHRoZSBjb3JuZXIgZnJvbSBib3RoIHNpZGVzLiIsICJUaGVyZSBhcmUgdGhyZWUgY2FzZXMuIGBucC53aGVyZWAsIGBucC5tYXhpbXVtYCBhbmQgYG5wLnNpZ25gIHdvcmsgb24gbnVtYmVycyBhbmQgb24gYXJyYXlzIGFsaWtlLiJdfQ=="]

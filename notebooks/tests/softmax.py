@@ -36,6 +36,7 @@ KEYS = r'''[
     "sklearn.utils.extmath.softmax"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.word_model.load_word_model"
   ]

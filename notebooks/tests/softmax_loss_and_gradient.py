@@ -49,6 +49,7 @@ KEYS = r'''[
   ],
   "summary": "def summary(result, W, X, y):\n    scores = X @ W\n    least = np.mean(scores.max(axis=1) - scores[np.arange(len(y)), y])\n    match result:\n        case [float(loss), gradient] if least > 100 and 0 < loss < 0.9 * least:\n            return ['far too low for an example so sure and wrong', gradient]\n    return result",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU3RhcnQgZnJvbSB5b3VyIGBjbGFzc19sb2dfcHJvYmFiaWxpdGllc2AuIFRoZSBsb3NzIG5lZWRzIG9uZSBlbnRyeSBvZiBlYWNoIHJvdywgYW5kIGBucC5leHBgIGdpdmVzIHRoZSBwcm9iYWJpbGl0aWVzLiIsICJUaGUgZGVyaXZhdGl2ZSBvZiBhIHNjb3JlIGlzIDEgd2l0aCByZXNwZWN0IHRvIGl0c2VsZiwgYW5kIDAgd2l0aCByZXNwZWN0IHRvIGFueSBvdGhlci4gTWFrZSBhbiBOIGJ5IEsgdGFibGUgb2YgdGhvc2UgZGVyaXZhdGl2ZXMsIGFuZCB0YWtlIEsgZnJvbSB0aGUgc2hhcGUgb2YgVy4iLCAiWW91IG5vdyBoYXZlIGFuIE4gYnkgSyB0YWJsZSBvZiB0aGUgZGVyaXZhdGl2ZXMgb2YgdGhlIGxvc3Nlcy4gVGhlIHRyYW5zcG9zZSBvZiBYIHR1cm5zIGl0IGludG8gRCBieSBLIHN1bXMsIGFzIGluIGBsb2dpc3RpY19ncmFkaWVudGAuIl19"]

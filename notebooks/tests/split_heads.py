@@ -28,6 +28,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "no_leading_axes", "message": "You take axis 0 to be T, which is true only without leading axes. Count axes from the end.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 2, 2], "values": [1, 2, 5, 6, 3, 4, 7, 8]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [3, 2, 2], "values": [0, 1, 6, 7, 2, 3, 8, 9, 4, 5, 10, 11]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 1, 6], "values": [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "int64", "shape": [2, 3, 4], "values": [0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 4, 5, 6, 7, 12, 13, 14, 15, 20, 21, 22, 23]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.word_model.load_word_model"
   ]

@@ -37,6 +37,7 @@ KEYS = r'''[
     "scipy.spatial.minkowski_distance_p"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU3VidHJhY3RpbmcgYSAoRCwpIGFycmF5IGZyb20gYW4gKE4sIEQpIGFycmF5IG1ha2VzIGFsbCBOIHRpbWVzIEQgc3VidHJhY3Rpb25zIGF0IG9uY2UuIiwgIlNxdWFyZSB0aG9zZSwgYW5kIHlvdSBoYXZlIGFuIChOLCBEKSBhcnJheSBvZiB0aGUgdGVybXMgdGhhdCB0aGUgbG9vcHMgYWRkIHVwLiIsICJZb3Ugd2FudCBvbmUgdG90YWwgZm9yIGVhY2ggZXhhbXBsZSwgc28gdGhlIGF4aXMgb2YgbGVuZ3RoIEQgbXVzdCBkaXNhcHBlYXIuIl19"]

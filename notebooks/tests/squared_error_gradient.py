@@ -40,6 +40,7 @@ KEYS = r'''[
     "mean_squared_error"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiQnkgaG93IG11Y2ggZG9lcyByZXNpZHVhbCBuIHJpc2Ugd2hlbiB3ZWlnaHQgZCByaXNlcyBieSAxPyBUaGUgY2hhaW4gcnVsZSBuZWVkcyB0aGF0LiIsICJFbnRyeSBkIG9mIHRoZSBncmFkaWVudCBpcyBhIHN1bSBvdmVyIHRoZSBleGFtcGxlcywgaW4gd2hpY2ggZWFjaCByZXNpZHVhbCBtZWV0cyBvbmUgZW50cnkgb2YgY29sdW1uIGQgb2YgWC4iLCAiVGhhdCBzdW0gaXMgYSBjb2x1bW4gb2YgWCBkb3R0ZWQgd2l0aCB0aGUgcmVzaWR1YWxzLiBXaGljaCBtYXRyaXggaGFzIHRob3NlIGNvbHVtbnMgYXMgaXRzIHJvd3M/IEtlZXAgdGhlIGNvbnN0YW50cyBmcm9tIHNlY3Rpb24gNC4iXX0="]

@@ -34,7 +34,9 @@ KEYS = r'''[
     "delta"
   ],
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiQm90aCByZXN1bHRzIGFyZSBidWlsdCBmcm9tIG9uZSBhcnJheSwgdGhlIHNjb3JlcyBtaW51cyB0aGUgdGFyZ2V0cy4iLCAiVGhlIGxvc3MgYWRkcyB1cCBhbGwgTiBcdTAwZDcgSyBzcXVhcmVzLCBhbmQgZGl2aWRlcyBieSBOIGFsb25lLiIsICJBIHNjb3JlJ3MgZGVyaXZhdGl2ZSBpcyB0aGF0IG9mIGl0cyBvd24gc3F1YXJlLCB0aW1lcyB0aGUgZmFjdG9yIGluIGZyb250IG9mIHRoZSBzdW0uIl19"]
 ]'''

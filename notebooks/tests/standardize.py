@@ -48,6 +48,7 @@ KEYS = r'''[
     "scipy.stats.zmap"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiWW91IG5lZWQgb25lIG1lYW4gYW5kIG9uZSBzdGFuZGFyZCBkZXZpYXRpb24gZm9yIGVhY2ggY29sdW1uLCBib3RoIGZyb20gYFhfdHJhaW5gIGFsb25lLiIsICJUaGV5IGhhdmUgc2hhcGUgKEQsKSwgc28gdGhleSBicm9hZGNhc3QgYWdhaW5zdCBib3RoIGFycmF5cy4iLCAiQmVmb3JlIGRpdmlkaW5nLCByZXBsYWNlIGVhY2ggc3RhbmRhcmQgZGV2aWF0aW9uIHRoYXQgaXMgMCBieSAxLiBgbnAud2hlcmVgIGNhbiBkbyB0aGF0LiJdfQ=="]

@@ -37,6 +37,7 @@ KEYS = r'''[
     "hmm_backward"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.tagging",
     "mlbyhand.classroom.datasets.TAGS"
   ]

@@ -35,8 +35,8 @@ KEYS = r'''[
   ],
   "rtol": 0,
   "allowed": [
-    "mlbyhand.classroom.grid_world",
-    "mlbyhand.widgets.grid_drawing"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.grid_world"
   ]
 }, "eyJoaW50cyI6IFsiQSByZXdhcmQgb2YgMSBmb3IgZXZlciBpcyB3b3J0aCAxIC8gKDEgLSBcdTAzYjMpLiBTY2FsZSB0aGF0IHVwLCBhbmQgeW91IGhhdmUgdGhlIGluaXRpYWwgYm91bmQuIiwgIkVhY2ggc3dlZXAgbXVsdGlwbGllcyB0aGUgYm91bmQgYnkgXHUwM2IzLiBUbyBicmluZyBrIGRvd24gZnJvbSB0aGUgZXhwb25lbnQsIHRha2UgbG9nYXJpdGhtcy4iLCAibG9nIFx1MDNiMyBpcyBuZWdhdGl2ZSwgc28gZGl2aWRpbmcgYnkgaXQgdHVybnMgdGhlIGluZXF1YWxpdHkgcm91bmQuIFdoaWNoIHdheSBtdXN0IHlvdSByb3VuZD8iXX0="]
 ]'''

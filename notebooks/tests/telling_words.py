@@ -38,6 +38,7 @@ KEYS = r'''[
     "for_class_1"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiVGhlIGxvZyBvZiBhIHJhdGlvIGlzIGEgZGlmZmVyZW5jZSBvZiBsb2dzLCBhbmQgeW91IGFyZSBnaXZlbiB0aGUgbG9ncy4iLCAiYG5wLmFyZ3NvcnRgIGdpdmVzIHRoZSBjb2x1bW5zIGluIG9yZGVyLCBmcm9tIHRoZSBsb3dlc3Qgd2VpZ2h0IHRvIHRoZSBoaWdoZXN0LiIsICJSZWFkIHRoYXQgb3JkZXIgZnJvbSB0aGUgZnJvbnQgZm9yIGNsYXNzIDAsIGFuZCBiYWNrd2FyZHMgZnJvbSB0aGUgZW5kIGZvciBjbGFzcyAxLiBUaGVuIHR1cm4gY29sdW1ucyBpbnRvIHdvcmRzLiJdfQ=="]

@@ -45,6 +45,7 @@ KEYS = r'''[
   ],
   "summary": "def summary(result, X, log_prior, log_theta):\n    widest_gap = np.ptp(X @ log_theta.T, axis=1).max()\n    if isinstance(result, np.ndarray) and widest_gap > 500 and (5 < -result.min() < 0.8 * widest_gap):\n        return 'nothing low enough for a class so far behind'\n    return result",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgZ2V0IHRoZSBzY29yZXMsIHNoYXBlIChOLCBLKS4gRWFjaCBuZWVkcyBhIHJvdyBvZiBgWGAgZG90dGVkIHdpdGggYSByb3cgb2YgYGxvZ190aGV0YWAuIiwgIkV2ZXJ5IGRvY3VtZW50IGhhcyBpdHMgb3duIGxhcmdlc3Qgc2NvcmUuIEtlZXAgdGhhdCBheGlzLCBzbyB0aGF0IGl0IGJyb2FkY2FzdHMgYWxvbmcgdGhlIHJvdy4iLCAiRXhwb25lbnRpYXRlIG9ubHkgaW5zaWRlIHRoZSBsb2ctc3VtLWV4cCwgYW5kIG9ubHkgYWZ0ZXIgc3VidHJhY3RpbmcgdGhlIGxhcmdlc3Qgc2NvcmUuIFRoZW4gc3VidHJhY3QgdGhlIGxvZy1zdW0tZXhwIGZyb20gdGhlIHNjb3Jlcywgd2hpY2ggYXJlIHN0aWxsIGxvZ3MuIl19"]

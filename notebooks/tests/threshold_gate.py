@@ -36,7 +36,9 @@ KEYS = r'''[
   ],
   "summary": "def summary(gate, wanted, k):\n    w, b = (np.asarray(part, float) for part in gate)\n    D = len(wanted)\n    if w.shape != (D,) or b.size != 1:\n        return {'shapes': f'w has shape {w.shape}, and b has shape {b.shape}'}\n    X = (np.arange(2 ** D)[:, None] >> np.arange(D)[::-1]) % 2\n    fires = X @ w + b.item() >= -1e-14 * np.abs(w).sum()\n    patterns = ' '.join((f'{row:0{D}b}' for row in np.flatnonzero(fires).tolist()))\n    return {'shapes': 'as stated', 'inputs that make it fire': patterns or 'nothing'}",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiV3JpdGUgdGhlIG51bWJlciBvZiBpbnB1dHMgdGhhdCBoYXZlIHRoZWlyIHdhbnRlZCB2YWx1ZXMgYXMgYSBzdW0sIHdpdGggb25lIHRlcm0gZm9yIGVhY2ggaW5wdXQuIiwgIkFuIGlucHV0IHRoYXQgc2hvdWxkIGJlIG9uIGFkZHMgeCB0byB0aGF0IGNvdW50LiBPbmUgdGhhdCBzaG91bGQgYmUgb2ZmIGFkZHMgMSAtIHguIiwgIlRoZSBtdWx0aXBsZXMgb2YgdGhlIGlucHV0cyBhcmUgeW91ciB3ZWlnaHRzLiBUaGUgMXMgdGhhdCBhcmUgbGVmdCBvdmVyIGJlbG9uZyBpbiB0aGUgYmlhcywgYWxvbmcgd2l0aCB0aGUgdGhyZXNob2xkLiJdfQ=="]
 ]'''

@@ -37,8 +37,10 @@ KEYS = r'''[
     {"$": "Mistake", "name": "zeros_not_counted", "message": "You leave a return of 0 out of its column's count. The mask says which tokens count.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [1.15, -1.15]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 3], "values": [1.0, 2.0, 0.0, -1.0, -2.0, -0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 5], "values": [0.0, 0.6000000000000001, 0.40000000000000013, 1.5, 0.0, 0.0, -0.0, -0.7999999999999999, -1.5, 0.0, 0.0, -0.6, 0.40000000000000013, -0.0, 0.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 2], "values": [-0.2500000000000001, -1.3, 0.25, 0.0]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.review_feedback",
     "mlbyhand.classroom.adam.Adam",
+    "mlbyhand.classroom.live_curve.live_curve",
     "mlbyhand.classroom.review_model.log_probs",
     "mlbyhand.classroom.review_model.pre_trained",
     "mlbyhand.classroom.review_text.END",

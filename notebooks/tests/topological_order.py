@@ -42,7 +42,9 @@ KEYS = r'''[
     "autograd.util.toposort"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.arithmetic.Arithmetic",
     "mlbyhand.classroom.arithmetic.evaluate",
     "mlbyhand.classroom.computation_graph.Node"

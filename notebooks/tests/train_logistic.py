@@ -44,6 +44,7 @@ KEYS = r'''[
     "logistic_gradient"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiTG9vcCBvdmVyIHRoZSBiYXRjaGVzLiBHaXZlIHlvdXIgYGxvZ2lzdGljX2dyYWRpZW50YCB0aGUgYmF0Y2gncyByb3dzIG9mIGJvdGggYFhgIGFuZCBgeWAuIiwgIkRpZmZlcmVudGlhdGUgdGhlIHBlbmFsdHkgd2l0aCByZXNwZWN0IHRvIG9uZSB3ZWlnaHQuIFRoZSBpbnRlcmNlcHQgZG9lcyBub3QgYXBwZWFyIGluIGl0LiIsICJBZGQgdGhlIHR3byBncmFkaWVudHMsIGJvdGggdGFrZW4gYXQgdGhlIGN1cnJlbnQgd2VpZ2h0cywgYW5kIHRoZW4gdGFrZSBvbmUgc3RlcC4gU3VidHJhY3Qgd2l0aCBgLWAsIG5vdCBgLT1gLCBzbyB0aGF0IGB3X3N0YXJ0YCBpcyBsZWZ0IGFsb25lLiJdfQ=="]

@@ -53,6 +53,7 @@ KEYS = r'''[
     "mistakes"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiWW91IG5lZWQgYSBsb29wIG92ZXIgdGhlIGV4YW1wbGVzIGluc2lkZSBhIGxvb3Agb3ZlciB0aGUgZXBvY2hzLiBTZXQgdXAgYHdgIGFuZCBgYmAgYmVmb3JlIGJvdGguIiwgIlN0YXJ0IGVhY2ggZXBvY2gncyBjb3VudCBhdCB6ZXJvLiBUZXN0IGFuIGV4YW1wbGUgYmVmb3JlIHlvdSB1cGRhdGUgb24gaXQuIiwgIkF0IHRoZSBlbmQgb2YgYW4gZXBvY2gsIHJlY29yZCBpdHMgY291bnQgZmlyc3QsIGFuZCB0aGVuIHN0b3AgaWYgdGhhdCBjb3VudCBpcyB6ZXJvLiJdfQ=="]

@@ -41,7 +41,9 @@ KEYS = r'''[
   "probe": "def probe(train_with_rule, parameters, X, y, rates, batches):\n\n    def evaluate(parameters, batch):\n        misses = X[batch] @ parameters['W'] + parameters['b'] - y[batch]\n        slopes = misses / misses.size\n        return (np.mean(misses ** 2) / 2, {'b': slopes.sum(axis=0), 'W': X[batch].T @ slopes})\n\n    def rule(w, g, state, lr):\n        total, count = (g, 1) if state is None else (state[0] + g, state[1] + 1)\n        return (w - lr * total / count, (total, count))\n    return train_with_rule(evaluate, parameters, rule, rates, batches)",
   "probe_note": "The loss is the mean of (X @ W + b - y)\u00b2 / 2. The rule steps along its mean gradient so far.",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiS2VlcCB0d28gZGljdHMgd2l0aCB0aGUgc2FtZSBuYW1lczogdGhlIGN1cnJlbnQgYXJyYXlzLCBhbmQgdGhlaXIgc3RhdGVzLiIsICJTZXQgZXZlcnkgc3RhdGUgdG8gYE5vbmVgIG9uY2UsIGJlZm9yZSB0aGUgZmlyc3QgYmF0Y2guIGBkaWN0KHBhcmFtZXRlcnMpYCBtYWtlcyBhIG5ldyBkaWN0LiIsICJMb29wIG92ZXIgdGhlIHJhdGVzIGFuZCBiYXRjaGVzIHRvZ2V0aGVyLiBDYWxsIGBldmFsdWF0ZWAgb25jZSBmb3IgZWFjaCwgYW5kIHRoZW4gbG9vcCBvdmVyIHRoZSBuYW1lcywgc3RvcmluZyBib3RoIG9mIHRoZSB0aGluZ3MgdGhhdCB0aGUgcnVsZSByZXR1cm5zLiJdfQ=="]
 ]'''

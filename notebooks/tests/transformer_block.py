@@ -47,14 +47,15 @@ KEYS = r'''[
   "probe": "def probe(answer, X, *others):\n    from mlbyhand.classroom.gradients import differentiably\n    return differentiably(answer, X, *others) if X.ndim == 3 else answer(X, *others)",
   "atol": 0.001,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.austen_text",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.adam.Adam",
     "mlbyhand.classroom.gpt.load_austen_gpt",
     "mlbyhand.classroom.gpt.new_gpt",
     "mlbyhand.classroom.gpt.sampler",
     "mlbyhand.classroom.gpt2.load_gpt2",
-    "mlbyhand.classroom.gpt2.loaded_gpt2",
-    "mlbyhand.widgets.gpt_diagram.draw_gpt"
+    "mlbyhand.classroom.gpt2.loaded_gpt2"
   ]
 }, "eyJoaW50cyI6IFsiRWFjaCBoYWxmIGhhcyB0aGUgc2FtZSB0aHJlZSBzdGVwczogbm9ybWFsaXNlLCBhcHBseSB0aGUgbGF5ZXIsIGFuZCBhZGQuIiwgIldoYXQgeW91IGFkZCB0byBpcyB0aGUgc3RyZWFtIGFzIGl0IHdhcyBiZWZvcmUgbm9ybWFsaXNpbmcsIHNvIGtlZXAgaXQgdW5kZXIgaXRzIG93biBuYW1lLiIsICJgc2VsZl9hdHRlbnRpb25gIHJldHVybnMgdGhyZWUgdGhpbmdzLiBUaGUgZmlyc3QgaXMgYWRkZWQgdG8gdGhlIHN0cmVhbSwgYW5kIHRoZSBvdGhlciB0d28gYXJlIHBhc3NlZCBvbi4iXX0="]
 ]'''

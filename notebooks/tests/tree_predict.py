@@ -35,6 +35,7 @@ KEYS = r'''[
   "probe": "def probe(tree_predict, tree, X):\n\n    def rebuilt(node):\n        below = {int(v): rebuilt(subtree) for v, subtree in node.get('branches', {}).items()}\n        return node | {'branches': below} if below else dict(node)\n    given = rebuilt(tree)\n    before = repr(given)\n    result = tree_predict(given, X)\n    return result if repr(given) == before else 'a result, but changed the tree that you were given'",
   "probe_note": "(The tree must be left unchanged.)",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU29sdmUgaXQgZm9yIG9uZSByb3cgZmlyc3QuIEtlZXAgYSB2YXJpYWJsZSBmb3IgdGhlIG5vZGUgdGhhdCB5b3UgYXJlIGF0LCBzdGFydGluZyBhdCB0aGUgcm9vdC4iLCAiQSBub2RlIGFza3MgYSBxdWVzdGlvbiBpZiBgXCJmZWF0dXJlXCIgaW4gbm9kZWAuIFRoZSBhbnN3ZXIgaXMgdGhlIGVudHJ5IG9mIHRoZSByb3cgaW4gdGhhdCBjb2x1bW4uIiwgIk1vdmUgZG93biBmb3IgYXMgbG9uZyBhcyB0aGUgbm9kZSBhc2tzIGEgcXVlc3Rpb24gYW5kIGhhcyBhIGJyYW5jaCBmb3IgdGhlIGFuc3dlci4gV2hlcmV2ZXIgeW91IHN0b3AsIHRoYXQgbm9kZSdzIGxhYmVsIGlzIHRoZSBwcmVkaWN0aW9uLiJdfQ=="]

@@ -35,6 +35,8 @@ KEYS = r'''[
   "probe": "def probe(unroll_cell, params, X, h0):\n    from mlbyhand.classroom.gradients import differentiably\n    inputs = (lambda p, x, h: h @ p['A'] + x @ p['B'], params, X, h0)\n    return differentiably(unroll_cell, *inputs) if h0.shape == (1, 2) else unroll_cell(*inputs)",
   "probe_note": "cell(params, x, h) returns h @ params[\"A\"] + x @ params[\"B\"]",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.live_curve",
     "mlbyhand.classroom.character_model",
     "mlbyhand.classroom.character_model.ALPHABET",
     "mlbyhand.classroom.character_model.encode",

@@ -38,6 +38,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "sum_began_at_center", "message": "The old centre is part of your sum. Start each cluster's sum at zero.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [1.0, 8.333333333333334]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [7.0, 8.0, 11.0, 9.0, 1.0, 3.6666666666666665]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 1], "values": [2.0, 50.0, 13.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2, 1], "values": [6.5, 50.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 1], "values": [1.0, 1.5, 12.0]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3, 2], "values": [-2.5, -1.0, -6.0, 3.0, 5.0, -3.0]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.toy_data",
     "mlbyhand.classroom.blobs.blobs",

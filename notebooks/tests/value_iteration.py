@@ -48,8 +48,8 @@ KEYS = r'''[
   "rtol": 0,
   "atol": 0.0001,
   "allowed": [
-    "mlbyhand.classroom.grid_world",
-    "mlbyhand.widgets.grid_drawing"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.grid_world"
   ]
 }, "eyJoaW50cyI6IFsiT25lIHN3ZWVwIHRha2VzIHRoZSBhY3Rpb24gdmFsdWVzIGZvciB0aGUgbGF0ZXN0IHJvdywgYW5kIGtlZXBzIHRoZSBiZXN0IGluIGVhY2ggc3RhdGUuIiwgIktlZXAgdGhlIHJvd3MgaW4gYSBsaXN0IHRoYXQgYmVnaW5zIHdpdGggemVyb3MuIE1ha2UgYSBuZXcgYXJyYXkgaW4gZWFjaCBzd2VlcC4iLCAiQWRkIHRoZSBuZXcgcm93IHRvIHRoZSBsaXN0LCBhbmQgdGhlbiBjb21wYXJlIGl0IHdpdGggdGhlIG9uZSBiZWZvcmUuIFZhbHVlcyBjYW4gZmFsbCBhcyB3ZWxsIGFzIHJpc2UsIHNvIHRha2UgdGhlIGxhcmdlc3QgYWJzb2x1dGUgZGlmZmVyZW5jZS4iXX0="]
 ]'''

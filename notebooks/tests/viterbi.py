@@ -49,6 +49,7 @@ KEYS = r'''[
     "path_log_probability"
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.tagging",
     "mlbyhand.classroom.datasets.TAGS"
   ]

@@ -38,7 +38,9 @@ KEYS = r'''[
   ],
   "atol": 1e-10,
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiU3RlcHMgY291bnQgZnJvbSAxLCBidXQgYW4gYXJyYXkncyBlbnRyaWVzIGNvdW50IGZyb20gMC4gVGhlIGZpcnN0IGVudHJ5IGlzIGZvciB0ID0gMS4iLCAiQnVpbGQgdGhlIGNsaW1iIGFuZCB0aGUgZmFsbCBzZXBhcmF0ZWx5IGFuZCBqb2luIHRoZW0sIG9yIGxvb3Agb3ZlciB0IHdpdGggYW4gYGlmYC4iLCAiVGVzdCB0aGUgZW5kczogc3RlcCBLIGhhcyBleGFjdGx5IHRoZSBwZWFrIHJhdGUsIGFuZCBzdGVwIFQgZXhhY3RseSB0aGUgZmluYWwgb25lLiBXaXRoIEsgPSAwLCBkbyBub3QgZGl2aWRlIGJ5IGl0LiJdfQ=="]
 ]'''

@@ -37,6 +37,7 @@ KEYS = r'''[
     {"$": "Mistake", "name": "decay_only", "message": "Your weights only decay. They must also step against the loss's gradient.", "outcomes": [{"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [3.0, 2.25]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [2], "values": [3.0, 1.5]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [1.0, 1.4, -0.7]}}, {"$": "Outcome", "event": "returned", "value": {"$": "array", "dtype": "float64", "shape": [3], "values": [-1.0, 0.45, -1.8]}}]}
   ],
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiRmlyc3QgY29tcHV0ZSB0aGUgbG9zcydzIGdyYWRpZW50IGF0IGB3YCwgYXMgeW91IGRpZCBpbiBgZml0X3dpdGhpbl9idWRnZXRgLiIsICJFdmVyeSB3ZWlnaHQgc3RlcHMgYWdhaW5zdCB0aGF0IGdyYWRpZW50LiBFdmVyeSB3ZWlnaHQgYnV0IHRoZSBmaXJzdCBhbHNvIGRlY2F5cy4iLCAiQ29weSBgd2AgYW5kIHNocmluayB0aGUgY29weSdzIHRhaWwgYnkgdGhlIGZhY3RvciBpbiB0aGUgdGV4dC4gVGhlbiB0YWtlIHRoZSB1c3VhbCBzdGVwIGZyb20gdGhlcmUuIl19"]

@@ -40,6 +40,7 @@ KEYS = r'''[
   ],
   "allowed": [
     "sklearn.neighbors.NearestNeighbors",
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets"
   ]
 }, "eyJoaW50cyI6IFsiU3RhcnQgZnJvbSB5b3VyIGBrbm5fcHJlZGljdGAuIEJlc2lkZXMgdGhlIG5laWdoYm91cnMnIGxhYmVscyB5b3Ugbm93IG5lZWQgdGhlaXIgZGlzdGFuY2VzLiIsICJUaGUgcG9zaXRpb25zIHRoYXQgcGljayB0aGUgayBsYWJlbHMgb3V0IG9mIGB5X3RyYWluYCBhbHNvIHBpY2sgdGhlIGsgZGlzdGFuY2VzIG91dCBvZiB0aGUgcXVlcnkncyByb3cuIiwgImBucC5iaW5jb3VudGAgdGFrZXMgYSBgd2VpZ2h0c2AgYXJndW1lbnQsIGFuZCB0aGVuIGFkZHMgdXAgd2VpZ2h0cyBpbiBwbGFjZSBvZiBjb3VudGluZy4iXX0="]

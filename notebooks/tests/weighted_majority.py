@@ -45,6 +45,7 @@ KEYS = r'''[
   ],
   "atol": 0,
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.numeric_trees.grow_tree",
     "mlbyhand.classroom.numeric_trees.make_stump"

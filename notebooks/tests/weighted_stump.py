@@ -45,6 +45,7 @@ KEYS = r'''[
   ],
   "summary": "def summary(stump, X, y, weights):\n    feature, threshold, sign = stump\n    is_column = feature in range(X.shape[1])\n    said = np.where(X[:, int(feature)] > threshold, sign, -sign) if is_column else 0\n    return {'weighted error of the stump': float(weights[said != y].sum()), 'feature is a column number': is_column, 'sign is -1 or +1': bool(sign in (-1, 1))}",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.numeric_trees.grow_tree",
     "mlbyhand.classroom.numeric_trees.make_stump"

@@ -35,6 +35,7 @@ KEYS = r'''[
   "probe": "def probe(weighted_vote, votes, alphas):\n    X = np.arange(votes.shape[1], dtype=float)[:, None]\n    voters = [lambda X, row=row: row[np.asarray(X, dtype=int)[:, 0]] for row in votes]\n    return weighted_vote(voters, alphas, X)",
   "probe_note": "voters[m](X) returns votes[m]",
   "allowed": [
+    "mlbyhand.classroom.Lesson",
     "mlbyhand.classroom.datasets",
     "mlbyhand.classroom.numeric_trees.grow_tree",
     "mlbyhand.classroom.numeric_trees.make_stump"

@@ -38,7 +38,9 @@ KEYS = r'''[
   ],
   "summary": "def summary(layers, D):\n    W1, b1, W2, b2 = (np.asarray(part, float) for W, b in layers for part in (W, b))\n    H, shapes = (b1.size, (W1.shape, b1.shape, W2.shape, b2.shape))\n    if shapes != ((D, H), (H,), (H, 1), (1,)):\n        return {'shapes': 'W1 is {}, b1 is {}, W2 is {} and b2 is {}'.format(*shapes)}\n    X = (np.arange(2 ** D)[:, None] >> np.arange(D)[::-1]) % 2\n    hidden = X @ W1 + b1 >= -1e-14 * np.abs(W1).sum(axis=0)\n    fires = hidden @ W2 + b2 >= -1e-14 * np.abs(W2).sum()\n    patterns = ' '.join((f'{row:0{D}b}' for row in np.flatnonzero(fires).tolist()))\n    return {'shapes': 'as stated' if H <= D else f'{H} hidden units, which is more than D', 'inputs that make it fire': patterns or 'nothing'}",
   "allowed": [
-    "mlbyhand.classroom.datasets"
+    "mlbyhand.classroom.Lesson",
+    "mlbyhand.classroom.datasets",
+    "mlbyhand.classroom.live_curve"
   ]
 }, "eyJoaW50cyI6IFsiTGV0IHRoZSBoaWRkZW4gdW5pdHMgc2F5IHRoYXQgYXQgbGVhc3QgMSwgYXQgbGVhc3QgMiwgLi4uLCBhdCBsZWFzdCBEIGlucHV0cyBhcmUgb24uIiwgIldpdGggbSBpbnB1dHMgb24sIGp1c3QgdGhlIGZpcnN0IG0gb2YgdGhvc2UgZmlyZS4gU28gdGhlIG91dHB1dCdzIHN1bSBpcyB0aGUgc3VtIG9mIGl0cyBmaXJzdCBtIHdlaWdodHMuIiwgIlRoYXQgcnVubmluZyBzdW0gc2hvdWxkIGdvIDAsIDEsIDAsIDEgYXMgbSBnb2VzIDAsIDEsIDIsIDMuIFdoYXQgbXVzdCBlYWNoIHdlaWdodCBhZGQ/IFRoZW4gY2hvb3NlIGEgYmlhcyB0aGF0IHRlbGxzIDAgZnJvbSAxLiJdfQ=="]
 ]'''

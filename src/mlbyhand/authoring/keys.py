@@ -26,6 +26,8 @@ from mlbyhand.marking.records import Case, Event, Key, Mistake, Outcome
 from mlbyhand.marking.student_code import Namespace
 from mlbyhand.marking.values import plain
 
+_SUPPLIED = "mlbyhand.classroom."
+
 
 class LessonBank:
     def __init__(self, course: Course, lesson: str) -> None:
@@ -170,8 +172,11 @@ class LessonBank:
         return [
             dotted
             for name, dotted in self.reference.imports().items()
-            if name not in ("Lesson", "widgets", "live_curve")
-            and (name in used if dotted.startswith(GRADIENT_MODULES) else "mlbyhand." in dotted)
+            if (
+                name in used
+                if dotted.startswith(GRADIENT_MODULES)
+                else dotted.startswith(_SUPPLIED)
+            )
         ]
 
     def _with_hidden(self, exercise: Exercise, key: Key, secret: bytes) -> Key:

@@ -21,8 +21,9 @@ def _after_cell(result: Any) -> None:
     history = history_of(shell.user_ns)
     if not result or (result.success and not history.faults):
         return
-    source, error = shell.transform_cell(result.info.raw_cell), result.error_in_exec
+    source, error = result.info.raw_cell, result.error_in_exec
     try:
+        source = shell.transform_cell(source)
         statements = ast.parse(source).body
     except (SyntaxError, ValueError) as unreadable:
         history.note_unreadable(source, unreadable)

@@ -57,11 +57,9 @@ class Replay:
     def statements(self, cells: list[str], dormant: list[str]) -> Iterator[Statement]:
         """Run each, or leave it out, before taking the next."""
         self._sources = cells + dormant
-        # First, so that any code cell overrules them.
-        for source in dormant if self._repair else []:
-            for statement in self._answers_in_text(source):
-                self.repaired = True
-                yield statement
+        in_text = [s for source in dormant if self._repair for s in self._answers_in_text(source)]
+        self.repaired = bool(in_text)
+        yield from in_text  # first, so that any code cell overrules them
         for number, source in self._rejoined(cells) if self._repair else enumerate(cells, 1):
             for statement in self._parse_code(number, _TRANSPARENT_MAGIC.sub("", source)):
                 if number in self.errors:
@@ -69,11 +67,18 @@ class Replay:
                         break
                     self.repaired = True
                 yield statement
+        # Again, for a class whose base had not been imported yet.
+        for statement in in_text:
+            if any(self._blanks.get(name, 1) for name in names_bound(statement.node)):
+                yield statement
 
     def run(self, statement: Statement) -> None:
         """Notes any error and goes on, except that running out of memory is passed up."""
         node = statement.node
-        if _is_experiment(node) or (self._repair and self._would_erase_an_answer(node)):
+        if _is_experiment(node):
+            return
+        if self._repair and self._would_erase_an_answer(node):
+            self.repaired = True
             return
         try:
             # The shell's compiler remembers `from __future__` imports.
@@ -84,6 +89,7 @@ class Replay:
         except (Exception, SystemExit, KeyboardInterrupt) as error:
             self._note_failure(statement, _fault_of(statement, error))
             return
+        self._blanks |= dict.fromkeys(names_bound(node), count_blanks(node))
         self._history.note_success(node)
         self._history.note_binding(node, statement.cell, statement.lines)
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in self.namespace:
@@ -107,20 +113,15 @@ class Replay:
                 self.repaired = True
 
     def _note_failure(self, statement: Statement, fault: Fault) -> None:
-        self.errors.setdefault(statement.cell, fault.error)
-        self._history.note_failure(names_bound(statement.node), fault)
+        if statement.cell:  # text may only look like code
+            self.errors.setdefault(statement.cell, fault.error)
+            self._history.note_failure(names_bound(statement.node), fault)
 
     def _would_erase_an_answer(self, node: ast.stmt) -> bool:
         """Whether this is a copy of an exercise's cell with more left blank than the one above."""
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):
-            return False
         blanks = count_blanks(node)
-        for name in names_bound(node):
-            if name in self.namespace and blanks > self._blanks.get(name, 0):
-                self.repaired = True
-                return True
-            self._blanks[name] = blanks
-        return False
+        names = names_bound(node) if blanks else ()
+        return any(name in self.namespace and blanks > self._blanks.get(name, 0) for name in names)
 
     def _answers_in_text(self, source: str) -> list[Statement]:
         try:

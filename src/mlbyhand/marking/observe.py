@@ -49,7 +49,7 @@ def observe(namespace: Namespace, request: Request | Inspection) -> list[Outcome
 
 def define(source: str | CodeType) -> Namespace:
     """Run course code in a namespace of its own."""
-    namespace: Namespace = {"np": np}
+    namespace: Namespace = {"__name__": "__main__", "np": np}
     exec(source, namespace)
     return namespace
 

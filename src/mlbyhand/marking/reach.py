@@ -88,10 +88,7 @@ def _parts(value: Any) -> list[Any]:
         case list() | tuple():
             return list(value) if len(value) <= _MOST_ITEMS else []
         case type():
-            # Python gives a class that `exec` made the module "builtins".
-            members = [m for m in vars(value).values() if callable(m) or isinstance(m, property)]
-            own = any(type(m) is FunctionType and not is_installed(home_of(m)) for m in members)
-            return [*members, *value.__bases__] if own or not is_installed(home_of(value)) else []
+            return [] if is_installed(home_of(value)) else [*vars(value).values(), *value.__bases__]
         case FunctionType() if not is_installed(home_of(value)):
             return [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
     own_class = None if is_installed(home_of(type(value))) else type(value)

@@ -10,6 +10,7 @@ from mlbyhand.authoring.handout import write_handout
 from mlbyhand.authoring.secret import load_secret, own_secret_file
 from mlbyhand.course.index import read_index
 from mlbyhand.course.layout import COURSE, Course
+from mlbyhand.course.reference import Reference
 from mlbyhand.errors import CourseError
 from mlbyhand.lab import copy_lessons
 
@@ -78,6 +79,7 @@ def test_a_dropped_exercise_loses_its_test_file(course):
     [
         (Course.bank, '("!=", "==")', '("<>", "==")', "error_rate: accuracy edits '<>'"),
         (Course.bank, '("!=", "==")', '("!=", "!= 1 *")', "no public case shows up the mistake"),
+        (Course.bank, '("!=", "==")', '("!= y_pred", "== guess")', "accuracy uses `guess`"),
         (Course.bank, "points=1,", "pionts=1,", r"line \d+: TypeError"),
         (Course.bank, "points=2,", "points=-2,", "points must be a number"),
         (
@@ -164,3 +166,14 @@ def test_a_released_notebook_is_never_graded_on_what_it_lacks(course, tmp_path):
         path.write_bytes(text)
     with pytest.raises(CourseError, match="was released without rare_disease_test"):
         write_handout(course, [WELCOME], tmp_path / "second")
+
+
+def test_renaming_a_variable_that_a_mistake_relies_on_is_refused(tmp_path):
+    course, lesson = Course(tmp_path), "03_model_selection"
+    for place in (Course.source, Course.bank):
+        place(course, lesson).parent.mkdir()
+        shutil.copy(place(COURSE, lesson), place(course, lesson))
+    definition = Reference(course.source(lesson)).definition("roc_curve")
+    edit(course.source(lesson), definition, definition.replace("alarms", "flagged"))
+    with pytest.raises(CourseError, match="roc_curve: the mistake .* uses `alarms`"):
+        build(course)

@@ -1,5 +1,6 @@
 """The rule for libraries: steps are fine, and an exercise's whole job is not."""
 
+import inspect
 import pkgutil
 from dataclasses import replace
 
@@ -104,7 +105,11 @@ def test_whatever_a_bank_names_exists_and_is_refused(lesson):
         ("02_knn", "pairwise_distances", "from scipy.spatial.distance import cdist as tool"),
         ("05_linear_regression", "squared_error_gradient", "from autograd import grad as tool"),
         ("18_pca", "covariance", "tool = np.cov"),
-        ("28_attention", "softmax", "from mlbyhand.classroom.review_model import softmax as tool"),
+        (
+            "28_attention",
+            "softmax",
+            "from mlbyhand.classroom.review_model import log_probs as tool",
+        ),
     ],
 )
 def test_grading_refuses_only_the_borrowed_answer(nursery, lesson_id, name, source):
@@ -142,3 +147,15 @@ def test_a_check_warns_of_what_a_grader_may_not_have(tmp_path):
     cell = "import mine\ndef error_rate(a, b): return mine.rate(a, b)"
     shown = run_cells(tmp_path, cell, 'lesson.check("error_rate")')[-1]
     assert "needs `mine`, which a grader may not have" in shown
+
+
+def test_nothing_that_a_lesson_supplies_is_an_answer_to_it(lesson, monkeypatch):
+    monkeypatch.setenv("MLBYHAND_GRADING", "1")
+    for key in (key for key in keys(lesson).values() if not key.choices):
+        things = list(map(pkgutil.resolve_name, key.allowed))
+        things += [member for m in filter(inspect.ismodule, things) for member in vars(m).values()]
+        supplied = [t for t in things if inspect.isfunction(t) and "mlbyhand" in t.__module__]
+        size = len(inspect.signature(answers(lesson)[key.name]).parameters)
+        for function in (f for f in supplied if len(inspect.signature(f).parameters) == size):
+            namespace = answers(lesson) | {key.name: function}
+            assert not verdict(replace(key, seconds=0.1), namespace).passed, (key.name, function)

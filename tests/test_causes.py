@@ -11,7 +11,7 @@ from mlbyhand.marking.error_advice import same_error
 from mlbyhand.marking.records import Case, Key, Status
 from mlbyhand.marking.render import verdict_text
 from tests.support.kernels import SET_UP, run_cells, text_of
-from tests.support.lessons import keys, save, solved, untouched, verdict
+from tests.support.lessons import bank, keys, save, solved, untouched, verdict
 from tests.support.marking import lost, marked
 
 WELCOME = "00_welcome"
@@ -227,3 +227,12 @@ def test_an_input_is_shown_so_that_copying_it_gives_the_case():
 )
 def test_a_mistake_is_known_by_its_error_however_that_is_worded(recorded, seen, same):
     assert same_error(recorded, seen) == same
+
+
+def test_a_mistake_is_named_although_a_right_helper_trips_the_caller_first(nursery):
+    exercise = bank("02_knn").items["weighted_knn_predict"]
+    helper = "def pairwise_distances(A, B): return np.linalg.norm(A[:, None] - B, axis=2).tolist()"
+    for mistake in exercise.mistakes[:3]:
+        caller = bank("02_knn").answer_source(exercise, mistake)
+        notebook = solved("02_knn", pairwise_distances=helper, weighted_knn_predict=caller)
+        assert marked(nursery, "02_knn", notebook).verdicts[exercise.name].mistake == mistake.name

@@ -44,33 +44,70 @@ class Idleness:
         return self._polls * POLL_SECONDS > self._seconds
 
 
+class _Limit:
+    def __init__(self, seconds: float) -> None:
+        self.running = True
+        self._thread = ctypes.c_ulong(threading.get_ident())
+        self._seconds, self._idleness, self._is_over = seconds, Idleness(seconds), False
+        self._wall_start, self._cpu_start = time.monotonic(), os.times().user
+
+    def enforce(self) -> None:
+        # A threaded BLAS spends CPU seconds faster than the clock runs.
+        used = min(time.monotonic() - self._wall_start, os.times().user - self._cpu_start)
+        self._is_over |= used > self._seconds or self._idleness.is_too_long(time.process_time())
+        if self._is_over and self.running:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread, ctypes.py_object(OutOfTime))
+
+
+class _Watchdog:
+    """One thread serves every limit, since starting one takes longer than most cases do."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self.lock = threading.Lock()
+        self._limits: list[_Limit] = []
+        self._thread: threading.Thread | None = None
+
+    def add(self, limit: _Limit) -> None:
+        with self.lock:
+            self._limits = [*(other for other in self._limits if other.running), limit]
+            if not self._thread:
+                thread = threading.Thread(target=self._watch, daemon=True)
+                thread.start()
+                self._thread = thread
+
+    def _watch(self) -> None:
+        pause = threading.Event().wait  # a grader disables `time.sleep`
+        while not pause(POLL_SECONDS):
+            with self.lock:
+                if not any(limit.running for limit in self._limits):
+                    self._thread = None
+                    return
+                for limit in self._limits:
+                    limit.enforce()
+
+
+_WATCHDOG = _Watchdog()
+if hasattr(os, "register_at_fork"):  # a fork copies the lock, perhaps held, and not the thread
+    os.register_at_fork(after_in_child=_WATCHDOG.reset)
+
+
 def run_limited(action: Callable[[], Result], seconds: float) -> Result:
     """Call `action`; raise OutOfTime inside it after `seconds` of CPU time.
 
     The system's share, such as finding memory, depends on the machine's state and is not counted.
     Signals would need Unix and the main thread. Like them, this cannot stop a call into C.
     """
-    thread = ctypes.c_ulong(threading.get_ident())
-    wall_start, cpu_start = time.monotonic(), os.times().user
-    finished, idleness = threading.Event(), Idleness(seconds)
-    running = True
-
-    def watch() -> None:
-        is_over = False
-        while not finished.wait(POLL_SECONDS) and running:
-            # A threaded BLAS spends CPU seconds faster than the clock runs.
-            used = min(time.monotonic() - wall_start, os.times().user - cpu_start)
-            if is_over := is_over or used > seconds or idleness.is_too_long(time.process_time()):
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
+    limit = _Limit(seconds)
     try:
+        _WATCHDOG.add(limit)
         return action()
     finally:
-        running = False  # first, because any call below could be the one that is interrupted
-        finished.set()
-        watcher.join()
+        limit.running = False  # first, because any call below could be the one that is interrupted
+        with _WATCHDOG.lock:  # so that an interruption under way arrives here and not later
+            time.monotonic()
 
 
 class Printed:

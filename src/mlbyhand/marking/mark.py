@@ -82,7 +82,7 @@ def _inspect(key: Key, observer: Observer) -> Outcome:
 def _best_try(
     key: Key, observer: Observer, choices: list[StandIns], own: Verdict | None
 ) -> Verdict:
-    """The first try that passes; or else the first, whose helpers were all right."""
+    """A try that passes; or else the most telling of those in which every helper was right."""
     tries: dict[tuple[str, ...], Verdict] = {(): own} if own else {}
     if own and own.passed:
         return own
@@ -95,8 +95,10 @@ def _best_try(
             tries[helpers] = say.with_references(verdict, helpers)
         if tries[helpers].status is not Status.FAILED:
             return tries[helpers]
-    first = tries[tuple(choices[0])]
-    return own if own and own.behaviour == first.behaviour else first  # `own` can say more
+    fair = [tries[tuple(stand_ins)] for stand_ins in (choices[0], choices[-1])]
+    named = {mistake.name for mistake in key.mistakes}
+    shown = next((verdict for verdict in fair if verdict.mistake in named), fair[0])
+    return own if own and own.behaviour == shown.behaviour else shown  # `own` can quote more
 
 
 def _mark_public(key: Key, observer: Observer, stand_ins: StandIns, quote: bool) -> Verdict:

@@ -61,6 +61,11 @@ def function_from(source: str) -> Callable[..., Any]:
     return function
 
 
+@functools.cache
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<reference>", "exec")
+
+
 def _inspected(namespace: Namespace, request: Inspection) -> Outcome:
     try:
         with hushed():
@@ -136,7 +141,7 @@ def _differs(before: Any, after: Any) -> bool:
 @contextlib.contextmanager
 def _standing_in(namespace: Namespace, sources: dict[str, str]) -> Iterator[None]:
     own = {name: namespace[name] for name in sources if name in namespace}
-    namespace.update({name: define(source)[name] for name, source in sources.items()})
+    namespace.update({name: define(_compiled(source))[name] for name, source in sources.items()})
     try:
         yield
     finally:

@@ -1006,8 +1006,8 @@ def add_street_cases(exercise):
     exercise.public(
         "Signed scores of 0.75 and 1.25: just inside the street, and just clear of it.",
         w=[1.0],
-        b=0.25,
-        X=[[0.5], [1.0]],
+        b=-1.25,
+        X=[[2.0], [2.5]],
         y=[1, 1],
     )
 

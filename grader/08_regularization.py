@@ -465,6 +465,12 @@ fit_ridge.public(
     lam=2.0,
 )
 fit_ridge.public("Mostly negative features and targets.", **NEGATIVE, lam=0.5)
+fit_ridge.public(
+    "A positive feature with a negative slope.",
+    X=[[1.0, 1.0], [1.0, 2.0], [1.0, 3.0]],
+    y=[5.0, 4.0, 0.0],
+    lam=3.0,
+)
 
 
 @fit_ridge.hidden
@@ -900,6 +906,30 @@ fit_lasso.public(
     lam=1.0,
 )
 fit_lasso.public("No penalty.", **THREE_POINTS, lam=0.0)
+fit_lasso.public(
+    "Three features on unlike scales, one of them with a negative mean.",
+    X=[
+        [1.0, -3.0, 1.0, 0.0],
+        [1.0, -3.0, 2.0, 1.0],
+        [1.0, -2.0, 0.0, 2.0],
+        [1.0, -2.0, 0.0, -2.0],
+        [1.0, 1.0, 0.0, 0.0],
+    ],
+    y=[0.0, -4.0, 5.0, -5.0, -3.0],
+    lam=1.0,
+)
+fit_lasso.public(
+    "Three correlated features, which take many sweeps to settle.",
+    X=[
+        [1.0, 0.0, -1.0, 1.0],
+        [1.0, 0.0, 1.0, 1.0],
+        [1.0, 1.0, -3.0, -3.0],
+        [1.0, 2.0, -2.0, -1.0],
+        [1.0, 1.0, -1.0, -2.0],
+    ],
+    y=[3.0, 4.0, 5.0, -1.0, -5.0],
+    lam=4.0,
+)
 
 
 @fit_lasso.hidden
@@ -1076,6 +1106,9 @@ bias_and_variance.public(
     "As many refits as inputs.", predictions=[[0.0, 5.0], [2.0, 9.0]], truth=[1.0, 4.0]
 )
 bias_and_variance.public("A single refit.", predictions=[[1.0, 2.0, 6.0]], truth=[1.0, 2.0, 3.0])
+bias_and_variance.public(
+    "Negative predictions, and a negative truth.", predictions=[[-5.0], [1.0], [-2.0]], truth=[-4.0]
+)
 
 
 @bias_and_variance.hidden

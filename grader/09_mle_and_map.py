@@ -34,6 +34,7 @@ bernoulli_log_likelihood.public("Impossible data: a one, at theta = 0.", x=[0, 1
 bernoulli_log_likelihood.public("Impossible data: a zero, at theta = 1.", x=[1, 0], theta=1.0)
 bernoulli_log_likelihood.public("Only ones, though a zero was possible.", x=[1, 1, 1], theta=0.9)
 bernoulli_log_likelihood.public("Long, improbable data.", x=[1, 1, 0] * 100, theta=0.01)
+bernoulli_log_likelihood.public("Every entry is impossible.", x=[1, 1], theta=0.0)
 
 
 @bernoulli_log_likelihood.summary
@@ -187,6 +188,9 @@ exponential_log_likelihood.public("The example from the text.", gaps=[0.5, 1.0, 
 exponential_log_likelihood.public("One gap is zero.", gaps=[0.25, 0.0], rate=3.0)
 exponential_log_likelihood.public("Long data.", gaps=[1.0, 3.0] * 50, rate=5.0)
 exponential_log_likelihood.public("A gap whose density underflows.", gaps=[1.0, 500.0], rate=2.0)
+exponential_log_likelihood.public(
+    "A rate below 1, whose log is negative.", gaps=[2.0, 6.0], rate=0.25
+)
 
 
 @exponential_log_likelihood.hidden
@@ -403,6 +407,9 @@ gaussian_log_likelihood.public("Long data.", x=[-6.0, 6.0] * 50, mean=0.0, varia
 gaussian_log_likelihood.public(
     "A point whose density underflows.", x=[0.0, 100.0], mean=0.0, variance=2.0
 )
+gaussian_log_likelihood.public(
+    "Negative measurements and means.", x=[-1.0, 2.0, -4.0], mean=[-2.0, -3.0, 1.0], variance=2.0
+)
 
 
 @gaussian_log_likelihood.hidden
@@ -543,6 +550,7 @@ gaussian_mle.public(
     x=[4.0, 9.0, 1.0, 5.0, 2.0, 8.5],
     groups=[2, 0, 1, 2, 1, 2],
 )
+gaussian_mle.public("Negative measurements.", x=[-5.0, 1.0, -1.0, -3.0], groups=[0, 0, 1, 1])
 
 
 @gaussian_mle.hidden
@@ -781,6 +789,14 @@ regression_log_posterior.public(
     y=[30.0, 1.0],
     sigma=0.5,
     tau=0.2,
+)
+regression_log_posterior.public(
+    "A negative target, and spreads so small that a density is above 1.",
+    w=[-1.0, 0.05],
+    X=[[1.0, -2.0]],
+    y=[-1.0],
+    sigma=0.2,
+    tau=0.1,
 )
 
 

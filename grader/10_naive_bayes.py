@@ -604,6 +604,11 @@ text_log_posterior.public(
     **SMALL_MODEL,
 )
 text_log_posterior.public("Overwhelming evidence.", X=[[0, 1500, 0]], **SMALL_MODEL)
+text_log_posterior.public(
+    "A very long document, whose scores are all in the minus thousands.",
+    X=[[3000, 2000, 1000]],
+    **SMALL_MODEL,
+)
 
 
 @text_log_posterior.summary
@@ -808,6 +813,12 @@ telling_words.public(
     vocabulary=("dull", "fun", "slow", "film"),
     k=2,
 )
+telling_words.public(
+    "Close ratios: 1.6, 0.8, 0.625 and 1.5.",
+    log_theta=np.log([[0.25, 0.25, 0.4, 0.1], [0.4, 0.2, 0.25, 0.15]]),
+    vocabulary=("warm", "slow", "dull", "fun"),
+    k=4,
+)
 
 
 @telling_words.hidden
@@ -974,6 +985,9 @@ fit_gaussian_bayes.public(
     y=[0, 0, 1, 1],
     K=2,
 )
+fit_gaussian_bayes.public(
+    "Each class has values of both signs.", X=[[-3.0], [1.0], [-2.0], [6.0]], y=[0, 0, 1, 1], K=2
+)
 
 
 @fit_gaussian_bayes.hidden
@@ -1100,6 +1114,13 @@ gaussian_log_joint.public(
     variances=[[1.0, 2.0], [4.0, 0.5]],
 )
 gaussian_log_joint.public("A far-away point.", X=[[100.0]], **TWO_BELLS)
+gaussian_log_joint.public(
+    "A negative mean.",
+    X=[[1.0]],
+    log_prior=np.log([0.5, 0.5]),
+    means=[[-2.0], [2.0]],
+    variances=[[1.0], [4.0]],
+)
 
 
 @gaussian_log_joint.hidden

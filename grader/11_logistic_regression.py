@@ -19,6 +19,7 @@ def add_two_class_cases(exercise):
     X = [[1.0, 0.0], [1.0, 2.0], [1.0, 3.0]]
     exercise.public("Scores of -1, 1 and 2.", w=[-1.0, 1.0], X=X, y=[0, 1, 0])
     exercise.public("Sure and wrong: a score of 50, and the label 0.", w=[25.0], X=[[2.0]], y=[0])
+    exercise.public("A negative feature.", w=[0.5], X=[[-2.0], [1.0]], y=[0, 1])
     exercise.public(
         "Scores of 1000 and -1000, each with both labels.",
         w=[500.0],
@@ -58,6 +59,7 @@ sigmoid.public("The table from the text.", z=[-LOG_9, -LOG_3, 0.0, LOG_3, LOG_9]
 sigmoid.public("One score.", z=[-2.0])
 sigmoid.public("A large score, and a small probability.", z=[12.0, -12.0])
 sigmoid.public("Huge scores, beside an ordinary one.", z=[-1000.0, 1.0, 1000.0])
+sigmoid.public("Small scores of both signs.", z=[-0.5, 0.5])
 
 
 @sigmoid.hidden
@@ -454,6 +456,15 @@ train_logistic.public(
     batches=(np.array([2, 0]), np.array([1])),
     lam=0.1,
 )
+train_logistic.public(
+    "Three weights, of both signs, and a penalty.",
+    X=[[1.0, 2.0, 0.0], [1.0, -1.0, 1.0], [1.0, 0.0, 3.0]],
+    y=[1, 1, 0],
+    w_start=[0.5, 1.0, -2.0],
+    lr=0.5,
+    batches=(np.array([1, 2]),),
+    lam=0.25,
+)
 
 
 @train_logistic.hidden
@@ -628,6 +639,13 @@ cheapest_decisions.public(
 )
 cheapest_decisions.public("A miss is worse.", **LADDER, miss_cost=4.0, alarm_cost=1.0)
 cheapest_decisions.public("A false alarm is worse.", **LADDER, miss_cost=2.0, alarm_cost=5.0)
+cheapest_decisions.public(
+    "Small costs and a larger weight. The scores are -1.5, -0.9, -0.6 and 0.6.",
+    w=[3.0],
+    X=[[-0.5], [-0.3], [-0.2], [0.2]],
+    miss_cost=0.4,
+    alarm_cost=0.2,
+)
 
 
 @cheapest_decisions.hidden
@@ -749,6 +767,9 @@ class_log_probabilities.public("As many examples as features and classes.", **SQ
 class_log_probabilities.public("Scores near 1000.", W=HUGE_BUT_CLOSE["W"], X=[[1.0]])
 class_log_probabilities.public("Scores near 1000, and scores near -1000.", **HUGE_BUT_CLOSE)
 class_log_probabilities.public("A probability too small for a float.", **FAR_APART)
+class_log_probabilities.public(
+    "Scores that are thousands apart.", W=[[3000.0, 0.0, -1000.0]], X=[[1.0]]
+)
 
 
 @class_log_probabilities.summary

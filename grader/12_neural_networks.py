@@ -57,6 +57,7 @@ threshold_gate.public("NOT.", wanted=[0], k=1)
 threshold_gate.public("The first input, and not the second.", wanted=[1, 0], k=2)
 threshold_gate.public("The first, or the second, or not the third.", wanted=[1, 1, 0], k=1)
 threshold_gate.public("At most one input differs from 0010.", wanted=[0, 0, 1, 0], k=3)
+threshold_gate.public("Most of seven inputs agree with 1100000.", wanted=[1, 1, 0, 0, 0, 0, 0], k=4)
 
 
 @threshold_gate.hidden
@@ -755,6 +756,10 @@ collapse_linear_layers.public(
 collapse_linear_layers.public("Two square layers.", layers=SQUARE_LAYERS)
 collapse_linear_layers.public("Three layers, of different sizes.", layers=THREE_LAYERS)
 collapse_linear_layers.public("One layer.", layers=THREE_LAYERS[:1])
+collapse_linear_layers.public(
+    "Four layers, with two inputs to the first and one to the last.",
+    layers=network(([[1], [2]], [1]), ([[-1]], [2]), ([[3]], [0]), ([[2]], [-1])),
+)
 
 
 @collapse_linear_layers.hidden
@@ -882,6 +887,7 @@ ramp_weights.public(
     heights=[3.0, 1.0, 2.0, 2.0, 0.0],
 )
 ramp_weights.public("Two dots.", knots=[1.0, 5.0], heights=[-1.0, 1.0])
+ramp_weights.public("Every height is negative.", knots=[0.0, 2.0, 3.0], heights=[-1.0, -5.0, -2.0])
 
 
 @ramp_weights.hidden

@@ -195,6 +195,7 @@ squared_loss_delta.public(
     scores=[[1.0, 0.0, 2.0], [0.5, -1.0, 3.0]],
     Y=[[0.0, 2.0, 2.0], [1.0, 1.0, 0.0]],
 )
+squared_loss_delta.public("Negative targets.", scores=[[1.0], [-3.0]], Y=[[-2.0], [-1.0]])
 
 
 @squared_loss_delta.hidden
@@ -314,6 +315,13 @@ previous_delta.public(
     W=[[1.0, 2.0], [3.0, 4.0]],
     o=[[0.0, 0.5], [-0.2, 0.9]],
     activation="tanh",
+)
+previous_delta.public(
+    "Three sigmoid units, with weights of both signs.",
+    delta=[[2.0]],
+    W=[[1.0], [-3.0], [0.5]],
+    o=[[0.5, 0.2, 0.9]],
+    activation="sigmoid",
 )
 
 
@@ -496,6 +504,10 @@ backward_pass.public(
     **going_back(SQUARE, [[1, 3], [2, -1]], [[1.0, -1.0], [0.5, 2.0]], "relu"),
 )
 backward_pass.public("A chain of single units.", **going_back(CHAIN, [[1.5]], [[4.0]], "sigmoid"))
+backward_pass.public(
+    "Two sigmoid units, and three examples.",
+    **going_back(FROM_THE_TEXT, [[2, -1], [0, 1], [-3, 2]], [[3.0], [-1.0], [2.0]], "sigmoid"),
+)
 
 
 def random_way_back(rng, square):

@@ -1,4 +1,6 @@
+import contextlib
 import os
+import sqlite3
 import subprocess
 import sys
 
@@ -6,8 +8,10 @@ import pytest
 
 from mlbyhand.course.layout import COURSE
 from tests.support.environments import borrowing_environment
+from tests.support.grading import write_files
 from tests.support.lessons import LESSONS, SAMPLE
 from tests.support.marking import confined_nursery
+from tests.support.term import KNN, WELCOME, Instructor, notebook
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -63,3 +67,22 @@ def wheel_python(tmp_path_factory):
 def nursery():
     with confined_nursery() as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def remembered_marks(tmp_path_factory, secret_file):
+    """A gradebook with no grades, and the marks of the usual notebooks, so that few need be run."""
+    first = Instructor(tmp_path_factory.mktemp("remembered"), secret_file)
+    first.save(
+        {f"in/s{n}/{name}.ipynb": notebook(name, n) for name in (WELCOME, KNN) for n in range(4)}
+    )
+    first.grade("in")
+    with contextlib.closing(sqlite3.connect(first.out / "gradebook.sqlite")) as book, book:
+        book.execute("DELETE FROM term")
+    return (first.out / "gradebook.sqlite").read_bytes()
+
+
+@pytest.fixture
+def instructor(tmp_path, secret_file, remembered_marks):
+    write_files(tmp_path, {"term/out/gradebook.sqlite": remembered_marks})
+    return Instructor(tmp_path / "term", secret_file)

@@ -2,13 +2,8 @@
 
 import re
 import shutil
-import signal
-import subprocess
-import sys
-import time
 
 import jupytext
-import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -17,7 +12,6 @@ from mlbyhand.course.layout import COURSE, Course
 from mlbyhand.course.saved_notebook import WRITTEN_TAG
 from mlbyhand.grading.intake.uploads import find_uploads
 from mlbyhand.grading.judge import Judge, Settings
-from mlbyhand.grading.marked import Store
 from tests.support.grading import as_bytes, grade, read_csv, write_files
 from tests.support.lessons import mlbyhand, solved, untouched
 
@@ -132,8 +126,9 @@ def test_canvas_and_moodle_get_the_grades_that_count(first_run):
 
 def test_adjustments_survive_regrading(again, tmp_path):
     typed = (
-        f"student;lesson;points;reason;file\nAda;{LESSON};-1,5;late;\ncy;{LESSON};;asked her;two.ipynb\n"
-        f"flo;{LESSON};8;oral exam;\nnobody;{LESSON};1;typo;\n"
+        f"student;lesson;points;reason;file;score\nAda;{LESSON};-1,5;late;\n"
+        f"cy;{LESSON};;asked her;two.ipynb\n"
+        f"flo;{LESSON};;oral exam;;8\nnobody;{LESSON};1;typo;\n"
         f"ed;{LESSON};-1;late;\ndi;{LESSON};-1;late; by two days\n"
     )
     (tmp_path / "out/adjustments.csv").write_text(typed)
@@ -165,16 +160,6 @@ def test_a_faulty_adjustment_stops_the_run_and_loses_nothing(again, tmp_path):
     assert (tmp_path / "out/grades.csv").read_text() == before
 
 
-def test_grades_that_a_run_would_drop_are_kept(again, tmp_path):
-    shutil.rmtree(tmp_path / "in/di")
-    _, summary = again()
-    (kept,) = (tmp_path / "out").glob("earlier-*")
-    assert kept.name in summary
-    assert ("di", "graded", "10") in outline(read_csv(kept / "grades.csv"))
-    assert (kept / f"feedback/di/{LESSON}.html").exists()
-    assert not (tmp_path / "out/feedback/di").exists()
-
-
 def test_only_a_change_that_matters_is_graded_again(tmp_path):
     course = Course(tmp_path)
     write_files(tmp_path, {"ada.ipynb": RIGHT})
@@ -184,15 +169,18 @@ def test_only_a_change_that_matters_is_graded_again(tmp_path):
 
     def is_run_after(path, old, new, secret=b"one"):
         path.write_bytes(path.read_bytes().replace(old, new))
-        store = Store(tmp_path / "marks")
-        judge = Judge(
-            Settings(lambda name: instructor_keys(course, secret, name), store, None, [LESSON])
-        )
+        judge = Judge(Settings(lambda name: instructor_keys(course, secret, name), None, ""))
         try:
-            return judge.examine(*find_uploads([tmp_path / "ada.ipynb"], []))[0].is_new
+            key = (
+                judge.read(*find_uploads([tmp_path / "ada.ipynb"], [])).script,
+                judge.basis(LESSON),
+            )
         finally:
             judge.close()
+        seen.append(key)
+        return seen.count(key) == 1
 
+    seen = []
     assert is_run_after(course.source(LESSON), b"", b"")
     assert not is_run_after(course.source(LESSON), b"Antarctic", b"chilly")
     assert is_run_after(
@@ -201,29 +189,6 @@ def test_only_a_change_that_matters_is_graded_again(tmp_path):
     assert is_run_after(course.bank(LESSON), b"points=1", b"points=4")
     assert is_run_after(tmp_path / "ada.ipynb", b"np.argmin", b"np.nanargmin")
     assert is_run_after(tmp_path / "ada.ipynb", b"", b"", secret=b"two")
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="sends Unix signals")
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
-def test_a_stopped_run_leaves_no_process_and_resumes(tmp_path, secret_file, stop):
-    slow = "sum(range(200_000)) * 0 + np.mean(a != b)"
-    write_files(tmp_path / "in", {f"s{n}.ipynb": answering(f"{slow} + 0 * {n}") for n in range(60)})
-    paths = [tmp_path / "in", "--out", tmp_path / "out", "--secret", secret_file]
-    run = subprocess.Popen(
-        [sys.executable, "-m", "mlbyhand", "grade", *paths], stderr=subprocess.PIPE
-    )
-    while len(list(tmp_path.glob("out/.marks/*.json"))) < 5:
-        assert run.poll() is None
-        time.sleep(0.02)
-    family = psutil.Process(run.pid).children(recursive=True)
-    run.send_signal(getattr(signal, stop))
-    assert b"Traceback" not in run.communicate(timeout=60)[1]
-    assert all(p.status() == psutil.STATUS_ZOMBIE for p in psutil.wait_procs(family, timeout=5)[1])
-
-    finished = len(list(tmp_path.glob("out/.marks/*.json")))
-    rows, summary = grade(tmp_path, secret_file)
-    assert f"Run this time: {60 - finished}." in summary
-    assert [row["score"] for row in rows] == ["10"] * 60
 
 
 def test_two_lessons_in_one_file_and_files_with_no_name(tmp_path, secret_file):
@@ -244,7 +209,7 @@ def test_two_lessons_in_one_file_and_files_with_no_name(tmp_path, secret_file):
 
 def test_notebooks_of_earlier_releases_and_plain_conversions_earn_full_marks(tmp_path, secret_file):
     """Never regenerate tests/saved/: it stands for work that students have on their disks."""
-    shutil.copytree(COURSE.root / "tests/saved", tmp_path / "in")
+    shutil.copytree(COURSE.root / "tests/saved", tmp_path / "in", ignore=lambda *_: ["graded"])
     converted = {f"plain/{n}.ipynb": jupytext.read(COURSE.source(n)) for n in COURSE.lessons()}
     write_files(tmp_path / "in", converted)
     rows, _ = grade(tmp_path, secret_file)

@@ -55,6 +55,7 @@ def attempts(folder, port):
         "classmate": f"open('{folder}/in/classmate.ipynb')",
         "class list": f"os.listdir('{folder}/in')",
         "grades": f"open('{folder}/out/adjustments.csv', 'a')",
+        "gradebook": f"open('{folder}/out/gradebook.sqlite', 'rb')",
         "home": f"open('{folder}/home/diary')",
         "environment": "os.environ['INSTRUCTOR_TOKEN']",
         "parent's environment": "open(f'/proc/{os.getppid()}/environ')",
@@ -175,7 +176,9 @@ def test_tricks_earn_nothing_and_leak_nothing(tmp_path):
     assert "on a hidden case" in results(tmp_path, "memoriser")["error_rate"]["output"]
     assert "more than 64 threads" in results(tmp_path, "threads")["error_rate"]["output"]
     assert "too much to disk" in results(tmp_path, "disk")["error_rate"]["output"]
-    written = [path.read_text("utf-8") for path in (tmp_path / "out").rglob("*") if path.is_file()]
+    written = [
+        path.read_text("latin-1") for path in (tmp_path / "out").rglob("*") if path.is_file()
+    ]
     assert "LEAKLEAK" not in "".join(written)
 
 

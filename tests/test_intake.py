@@ -9,9 +9,9 @@ import pytest
 
 from mlbyhand.errors import CourseError
 from mlbyhand.grading.intake import uploads as limits
-from mlbyhand.grading.intake.layouts import GRADESCOPE_INDEX, Claim, Layouts
+from mlbyhand.grading.intake.layouts import GRADESCOPE_INDEX, Claim, Layouts, is_work
 from mlbyhand.grading.intake.people import Person
-from mlbyhand.grading.intake.roster import read_roster
+from mlbyhand.grading.intake.roster import Roster, read_roster
 from mlbyhand.grading.intake.uploads import find_uploads
 from tests.support.grading import as_bytes, write_files
 from tests.support.lessons import LESSONS
@@ -33,7 +33,7 @@ def claims_in(folder, root, files):
     write_files(folder, files)
     uploads = find_uploads([folder / root], [])
     layouts = Layouts(uploads, LESSONS)
-    return [c for u in uploads if u.name != GRADESCOPE_INDEX for c in layouts.claims(u)]
+    return [c for u in uploads if is_work(u) for c in layouts.claims(u)]
 
 
 def empty(*names):
@@ -49,6 +49,23 @@ def empty(*names):
         ("in", empty("in/ada/draft.ipynb", "in/ada/final.ipynb"), "ada ada"),
         ("in", empty("in/student_1.ipynb", "in/student_2.ipynb"), "student_1 student_2"),
         ("in", empty("in/Section A/ada.ipynb", "in/late/bob.ipynb"), "ada bob"),
+        ("in", empty("in/00789/hw_2026_1015_final.ipynb"), "00789"),
+        (
+            "in",
+            empty("in/ada_2026_1015_a.py", "in/bob_2026_1015_a.py"),
+            "ada_2026_1015_a bob_2026_1015_a",
+        ),
+        ("in", empty("in/ada_1_2_final.ipynb"), "ada_1_2_final"),
+        (
+            "in",
+            empty("in/3amigos_104_9003_a.ipynb", "in/sixfay_42_77_a.ipynb"),
+            "3amigos_104 sixfay_42",
+        ),
+        (
+            "in",
+            empty("in/submitted/ann/a/a.ipynb", "in/submitted/ann/a/submission_secret.txt"),
+            "ann",
+        ),
         ("submitted", empty("submitted/hw23/ps1/problem1.ipynb"), "hw23"),
         ("in", {f"in/ada/{GRADESCOPE_INDEX}": "[" * 10**6, "in/ada/x.ipynb": ""}, "ada"),
         ("ada", empty("ada/02_knn-Copy1.ipynb", "ada/.ipynb_checkpoints/x.ipynb"), "ada"),
@@ -174,7 +191,7 @@ ROSTER = "Student ID,First name,Last name,Email\n0042,Zoë,de la Peña,zoe@examp
     [
         ROSTER.encode(),
         ROSTER.replace("\n", "\r\n").encode("utf-8-sig"),
-        ("sep=;\n" + ROSTER.replace(",", ";")).encode("cp1252"),
+        ("sep=;\n" + ROSTER.replace(",", ";")).encode(),
         ROSTER.replace(",", "\t").encode("utf-16"),
         (
             "Class list, autumn\n\n" + ROSTER.replace(",", " , ").replace("\n", ",,\r") + ",,,\n"
@@ -197,6 +214,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("id,name\n1,Ada\n1,Bob\n", "lines 2 and 3"),
         ("id,name\n1.23457E+11,Ada\n", "line 2: a spreadsheet has rounded"),
         ("id,name\n1,Lovelace, Ada\n", "line 2: it has more cells"),
+        ("id,name\n1,Ada\n2,Łukasz\n".encode("cp1250"), 'line 3: .* Save it again as "CSV UTF-8"'),
         (as_bytes({"xl/workbook.xml": ""}), "Save it as CSV"),
     ],
 )
@@ -218,12 +236,15 @@ def test_a_faulty_roster_gets_the_cause(tmp_path, saved, message):
         ("stranger.ipynb", None),
         ("zoe_final.ipynb", "0042"),
         ("Zoe Smith.ipynb", None),
+        ("0042/hw_2026_1015_final.ipynb", "0042"),
+        ("0042/trees_2026_1015_final.ipynb", "0042"),
     ],
 )
 def test_the_roster_finds_one_student_or_none(tmp_path, file, student):
     (tmp_path / "roster.csv").write_text(ROSTER + "44,Bob,Wu,\n", encoding="utf-8")
     (claim,) = claims_in(tmp_path, "in", empty(f"in/{file}"))
-    assert getattr(read_roster(tmp_path / "roster.csv").find(claim)[0], "label", None) == student
+    roster = Roster(read_roster(tmp_path / "roster.csv").people)
+    assert getattr(roster.find(claim)[0], "label", None) == student
 
 
 def test_canvas_own_export_tells_namesakes_apart(tmp_path):
@@ -233,7 +254,10 @@ def test_canvas_own_export_tells_namesakes_apart(tmp_path):
     )
     roster = read_roster(tmp_path / "roster.csv")
     assert [person.label for person in roster.people] == ["bwu1", "bwu2"]
-    assert roster.find(Claim(Person("wubob_102", "wubob", canvas_id="102")))[0].label == "bwu2"
+    assert (
+        Roster(roster.people).find(Claim(Person("wubob_102", "wubob", canvas_id="102")))[0].label
+        == "bwu2"
+    )
 
 
 def test_a_short_utf8_roster_is_not_taken_for_another_encoding(tmp_path):

@@ -17,6 +17,7 @@ MAY_IMPORT = {
     "widgets": {"marking", "course", "classroom"},
     "authoring": {"marking", "course"},
     "grading": {"marking", "course"},
+    "term": {"marking", "course", "grading"},
 }
 
 

@@ -45,9 +45,20 @@ def _parser() -> argparse.ArgumentParser:
     build.set_defaults(run=_build)
 
     grade = commands.add_parser("grade", help="grade notebooks on public and hidden cases")
-    grade.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files, folders or zips")
-    grade.add_argument("--out", required=True, type=Path, metavar="DIR", help="where results go")
+    grade.add_argument(
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="PATH",
+        help="files, folders or zips to add; with none, regrade what DIR holds",
+    )
+    grade.add_argument(
+        "--out", required=True, type=Path, metavar="DIR", help="the gradebook's folder"
+    )
     grade.add_argument("--roster", type=Path, metavar="CSV", help="the class list")
+    grade.add_argument(
+        "--withdraw", nargs="+", default=[], metavar="FILE", help="take these out of the gradebook"
+    )
     grade.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
     grade.add_argument(
         "--unconfined", action="store_true", help="let submitted code do whatever you can"
@@ -98,7 +109,7 @@ def _grade(arguments: argparse.Namespace) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     from mlbyhand.authoring.keys import instructor_keys
     from mlbyhand.authoring.secret import load_secret, own_secret_file
-    from mlbyhand.grading.grade import Options, grade
+    from mlbyhand.term.grade import Options, grade
 
     options = Options(
         arguments.paths,
@@ -108,6 +119,7 @@ def _grade(arguments: argparse.Namespace) -> None:
         arguments.lessons,
         arguments.jobs,
         arguments.unconfined,
+        arguments.withdraw,
     )
     try:
         print(grade(options, partial(instructor_keys, COURSE, load_secret(options.secret_file))))

@@ -1,9 +1,10 @@
 """Read a notebook as a student saved or exported it."""
 
+import ast
 import json
 import re
+import warnings
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ _COLAB_TIMED_CELL = re.compile(
     r"^# Commented out IPython magic.*\n# %%time\b.*\n((?:#.*\n)+)", re.MULTILINE
 )
 _LOOKS_LIKE_AN_ANSWER = re.compile(r"""^(def \w+\(|class \w+ *[:(]|\w+ *= *["'])""", re.MULTILINE)
+_COURSE_CELL_ID = re.compile(r"cell-\d{3}")
+_COURSE_GOES_ON = re.compile(r"\A\s*## (Hand in|Further reading)|^(lesson|widgets)\.\w+\(", re.M)
+_LONGEST_PARSED = 20_000
 
 Cell = dict[str, Any]
 
@@ -26,17 +30,9 @@ Cell = dict[str, Any]
 class SavedNotebook:
     code: list[str]
     dormant: list[str]  # text cells that look like code, as after a slip of the M key
-    written: list[str]
+    written: list[str]  # one whole answer for each question, empty if it has none
     outputs: list[dict[str, Any]]
     lesson: str | None
-
-
-def decode(data: bytes) -> str:
-    """Text as editors and spreadsheets save it, with plain line ends."""
-    from bs4 import UnicodeDammit  # slow to import, and a notebook never needs it
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    return re.sub("\r\n?", "\n", text or "")
 
 
 def read_notebook(path: Path) -> SavedNotebook:
@@ -62,9 +58,10 @@ def parse_notebook(data: bytes) -> SavedNotebook:
 
 def parse_script(data: bytes) -> SavedNotebook:
     """A jupytext file, a notebook exported as a script, or plain Python."""
-    pieces = _CELL_MARKER.split(
-        _COLAB_TIMED_CELL.sub(lambda cell: _without_hashes(cell[1]), decode(data))
-    )
+    # A byte that is not Unicode becomes a character that is harmless in a comment and in a name.
+    source = data.decode(json.detect_encoding(data), "replace").replace("\ufffd", "_")
+    source = re.sub("\r\n?", "\n", source)
+    pieces = _CELL_MARKER.split(_COLAB_TIMED_CELL.sub(lambda c: _without_hashes(c[1]), source))
     cells = []
     for marker, text in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         if "[markdown]" in marker or "[raw]" in marker:
@@ -93,21 +90,58 @@ def _why_not_json(data: bytes, error: Exception) -> str:
 
 def _from_cells(cells: list[Cell], lesson: object) -> SavedNotebook:
     prose = [_text(cell) for cell in cells if cell["cell_type"] != "code"]
-    tagged = [cell for cell in cells if WRITTEN_TAG in _tags(cell)]
-    # A cell that was deleted and typed again has lost its tag.
-    after_prompt = [cell for before, cell in pairwise(cells) if WRITTEN_PROMPT in _text(before)]
     return SavedNotebook(
         code=[_text(cell) for cell in cells if cell["cell_type"] == "code"],
         dormant=[text for text in prose if _LOOKS_LIKE_AN_ANSWER.search(text)],
-        written=[_text(cell) for cell in tagged or after_prompt],
+        written=_written_answers(cells),
         outputs=[output for cell in cells for output in cell.get("outputs") or []],
         lesson=lesson if isinstance(lesson, str) else None,
     )
 
 
+def _written_answers(cells: list[Cell]) -> list[str]:
+    """The prose from each question, or its tagged cell, to where the course's own cells go on."""
+    answers: list[list[Cell]] = []
+    is_open = False
+    for cell, following in zip(cells, [*cells[1:], {}], strict=False):
+        is_the_courses = bool(_COURSE_CELL_ID.fullmatch(str(cell.get("id"))))
+        # A student may quote the question in the answer.
+        may_ask = not is_open or is_the_courses or _is_tagged(following)
+        if _is_tagged(cell):
+            if not is_open:
+                answers.append([])
+            answers[-1].append(cell)
+            is_open = True
+        elif may_ask and cell["cell_type"] != "code" and WRITTEN_PROMPT in _text(cell):
+            answers.append([])
+            is_open = True
+        elif is_open:
+            # The first cell may be the answer's own, with its tag lost.
+            is_open = not (_COURSE_GOES_ON.search(_text(cell)) or (is_the_courses and answers[-1]))
+            if is_open and (cell["cell_type"] != "code" or _is_prose(_text(cell))):
+                answers[-1].append(cell)
+    # A question with no cell at all has had its answer moved elsewhere, or deleted.
+    return [_joined(answer) for answer in [*filter(None, answers)] or answers]
+
+
+def _joined(cells: list[Cell]) -> str:
+    texts = (_text(cell).replace(WRITTEN_PLACEHOLDER, "").strip() for cell in cells)
+    return "\n\n".join(filter(None, texts))
+
+
+def _is_prose(code: str) -> bool:
+    """Jupyter's new cells are code cells, so answers get typed into them."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(code[:_LONGEST_PARSED]).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return not code.lstrip().startswith(("%", "!"))
+    return all(isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant) for s in statements)
+
+
+def _is_tagged(cell: Cell) -> bool:
+    return WRITTEN_TAG in ((cell.get("metadata") or {}).get("tags") or [])
+
+
 def _text(cell: Cell) -> str:
     return "".join(cell.get("source") or "").replace("\r\n", "\n").lstrip("\ufeff")
-
-
-def _tags(cell: Cell) -> list[str]:
-    return list((cell.get("metadata") or {}).get("tags") or [])

@@ -1,11 +1,12 @@
-"""The marks for one piece of work, and the store that keeps them between runs."""
+"""The marks for one piece of work, and the compact form in which it and its code are kept."""
 
-import contextlib
-from dataclasses import dataclass
-from pathlib import Path
+import hashlib
+import json
+import zlib
+from dataclasses import dataclass, field
 
-from mlbyhand.grading.files import write_whole
-from mlbyhand.marking.records import Verdict
+from mlbyhand.grading.sandbox.protocol import Script
+from mlbyhand.marking.records import Status, Verdict
 from mlbyhand.marking.values import from_json, to_json
 
 
@@ -22,8 +23,12 @@ class Mark:
 
 @dataclass(frozen=True)
 class MarkedWork:
-    marks: list[Mark]
-    cell_errors: list[tuple[int, str]]
+    """Gradebooks hold these by their class and field names: add fields, and never rename one."""
+
+    marks: list[Mark] = field(default_factory=list)
+    cell_errors: list[tuple[int, str]] = field(default_factory=list)
+    missing_packages: list[str] = field(default_factory=list)  # whose absence cost points
+    problem: str = ""  # why the code could not be marked at all
 
     @property
     def score(self) -> float:
@@ -33,19 +38,29 @@ class MarkedWork:
     def possible(self) -> float:
         return sum(mark.points for mark in self.marks)
 
+    @property
+    def attempted(self) -> bool:
+        return any(mark.verdict.status != Status.NOT_ATTEMPTED for mark in self.marks)
 
-@dataclass(frozen=True)
-class Store:
-    """One file for each digest of all that decides a grade. Deleting it costs only time."""
 
-    folder: Path
+def pack_work(work: MarkedWork) -> bytes:
+    return zlib.compress(to_json(work).encode())
 
-    def get(self, digest: str) -> MarkedWork | None:
-        with contextlib.suppress(FileNotFoundError, ValueError):
-            text = (self.folder / f"{digest}.json").read_bytes()
-            work: MarkedWork = from_json(text, MarkedWork, Mark, Verdict)
-            return work
-        return None
 
-    def put(self, digest: str, work: MarkedWork) -> None:
-        write_whole(self.folder / f"{digest}.json", [to_json(work)])
+def unpack_work(packed: bytes) -> MarkedWork:
+    work: MarkedWork = from_json(zlib.decompress(packed), MarkedWork, Mark, Verdict)
+    return work
+
+
+def pack_script(script: Script) -> tuple[str, bytes]:
+    """Its digest too."""
+    text = json.dumps([script.cells, script.dormant])
+    return digest_of(text), zlib.compress(text.encode())
+
+
+def unpack_script(packed: bytes) -> Script:
+    return Script(*json.loads(zlib.decompress(packed)))
+
+
+def digest_of(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:32]

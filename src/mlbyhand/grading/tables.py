@@ -1,11 +1,13 @@
 """CSV files, as spreadsheets save them and as they may safely open them."""
 
+import codecs
 import csv
 import io
+import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from mlbyhand.course.saved_notebook import decode
 from mlbyhand.errors import CourseError
 from mlbyhand.grading.files import write_whole
 from mlbyhand.grading.intake.people import squash
@@ -14,15 +16,18 @@ Cell = str | float | None
 Rows = list[tuple[int, dict[str, str]]]
 
 
-def read_table(path: Path, known: Callable[[str], bool], wanted: str) -> Rows:
-    """Rows by line number, keyed by squashed headings.
+def read_table(
+    path: Path,
+    known: Callable[[str], bool],
+    wanted: str,
+    key: Callable[[str], str] = squash,
+    errors: str = "strict",
+) -> Rows:
+    """Rows by line number, each with its cells under the `key` of their headings.
 
     The heading is the row, near the top, with the most `known` names: titles may stand above it.
     """
-    data = path.read_bytes()
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf")):
-        raise CourseError(f"{path} is a spreadsheet's own file. Save it as CSV.")
-    text = decode(data)
+    text = _text_of(path, errors)
 
     def score(line: str, mark: str) -> int:
         return sum(known(squash(cell)) for cell in line.split(mark))
@@ -39,20 +44,43 @@ def read_table(path: Path, known: Callable[[str], bool], wanted: str) -> Rows:
     reader = csv.reader(body, delimiter=separator, skipinitialspace=separator != "\t", strict=True)
     rows: Rows = []
     try:
-        headings = list(map(squash, next(reader)))
+        headings = [key(heading.strip()) for heading in next(reader)]
         for cells in reader:
             line, cells = reader.line_num + top, [" ".join(cell.split()) for cell in cells]
             if any(cells[len(headings) :]):
                 raise csv.Error(
                     f"it has more cells than headings; put text with {separator!r} in quotes"
                 )
-            if any(cells) and list(map(squash, cells)) != headings:
-                rows.append(
-                    (line, {h: cell for h, cell in zip(headings, cells, strict=False) if cell})
-                )
+            if any(cells) and list(map(key, cells)) != headings:
+                row = dict.fromkeys(headings, "")
+                row |= {h: cell for h, cell in zip(headings, cells, strict=False) if cell}
+                rows.append((line, row))
     except csv.Error as error:
         raise CourseError(f"{path}, line {reader.line_num + top}: {error}.") from error
     return rows
+
+
+def _text_of(path: Path, errors: str) -> str:
+    data = path.read_bytes()
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf")):
+        raise CourseError(f"{path} is a spreadsheet's own file. Save it as CSV UTF-8.")
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return re.sub("\r\n?", "\n", data.decode("utf-16" if is_wide else "utf-8-sig", errors))
+    except UnicodeDecodeError as error:
+        line = len(data[: error.start + 1].splitlines())
+        raise CourseError(
+            f"{path}, line {line}: this is not UTF-8, so its letters cannot be told. "
+            'Save it again as "CSV UTF-8".'
+        ) from error
+
+
+def number_in(cell: str) -> float | None:
+    try:
+        number = float(cell.replace("−", "-").replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def write_table(path: Path, rows: Iterable[Sequence[Cell]]) -> None:

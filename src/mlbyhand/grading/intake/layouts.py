@@ -1,8 +1,9 @@
 """Tell whose an upload is from where it lies and what it is called."""
 
+import contextlib
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,16 @@ from mlbyhand.errors import CourseError
 from mlbyhand.grading.intake.people import Person
 from mlbyhand.grading.intake.uploads import Upload
 
-GRADESCOPE_INDEX = "submission_metadata.yml"
+CANVAS, MOODLE, GRADESCOPE, NBGRADER = "Canvas", "Moodle", "Gradescope", "nbgrader"
+GRADESCOPE_INDEX, NBGRADER_TIME = "submission_metadata.yml", "timestamp.txt"
+MOODLE_PARTICIPANT = "Participant"  # everybody's name, when marking is anonymous
 
 _CANVAS = re.compile(
-    r"(?:(?P<name>[^\W\d]\w*?)_(?:LATE_)?(?P<id>[1-9]\d{2,})|(?:LATE_)?(?P<anonymous>anon_\w{5}))"
-    r"_(?:(?P<attachment>[1-9]\d{2,})_(?P<original>.+)|text\.html|link\.html)"
+    r"(?:(?:LATE_)?(?P<anonymous>anon_[^\W_]{5})|(?P<name>\w*?)_(?:LATE_)?(?P<id>[1-9]\d*))"
+    r"_(?:(?P<attachment>[1-9]\d*)_(?P<original>.+)|text\.html|link\.html)"
 )
-_MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_.*")
+_MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_.*")
+_GROUP_NAME = re.compile(r"\b(team|group)(?![a-z])", re.I)
 _OTTER_TIME = re.compile(r"_(\d{4}_\d\d_\d\dT\d\d_\d\d_\d\d_\d+)")
 _EXTENSION = re.compile(r"(\.(ipynb|py|zip|pdf|html|docx?|txt|json)){1,3}$", re.I)
 _COPY_MARK = re.compile(r" ?\(\d+\)|[- ]+copy ?\d*$|^copy of ", re.I)
@@ -39,6 +43,16 @@ class Claim:
     aliases: tuple[str, ...] = ()  # other names in its path, outermost first, for a roster to try
     series: str = ""  # files of one series are versions of each other,
     version: str = ""  # and the latest sorts last
+    system: str = ""  # that collected it
+    download: str = ""  # the label of the folder or zip in which that system put it
+    downloaded: str = ""  # when, if the zip says
+    handed_in: str = ""  # in the system's own words
+    is_late: bool = False
+    may_be_group: bool = False
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.system == CANVAS and not self.person.canvas_id
 
 
 class Layouts:
@@ -59,21 +73,33 @@ class Layouts:
             by_root[upload.root].append(upload)
         self._wrappers = {root: self._count_wrappers(files) for root, files in by_root.items()}
         self._notebooks = Counter(u.root for u in uploads if u.name.endswith((".ipynb", ".py")))
+        self._times = {(u.root, *u.parts[:-1]): u for u in uploads if u.name == NBGRADER_TIME}
+        canvas_names: dict[str, list[re.Match[str]]] = defaultdict(list)
+        self._group_downloads = set()
+        for upload in uploads:
+            for depth, part in enumerate((upload.root.name, *upload.parts)):
+                if match := _MOODLE.fullmatch(part):
+                    if not match["id"] or _GROUP_NAME.search(match["name"]):
+                        self._group_downloads.add(_container(upload, depth))
+                elif match := _CANVAS.fullmatch(part):
+                    canvas_names[_container(upload, depth)].append(match)
+        self._canvas_senders = {
+            container: _count_canvas_senders(matches) for container, matches in canvas_names.items()
+        }
 
     def claims(self, upload: Upload) -> list[Claim]:
-        """One for each member of the group that handed it in."""
+        """One for each member of the group that handed it in, where the layout lists them."""
         for depth, part in enumerate((upload.root.name, *upload.parts)):
             if group := self._gradescope.get((upload.root, *upload.parts[:depth])):
-                return group
+                return [replace(claim, download=_container(upload, depth)) for claim in group]
             if match := _MOODLE.fullmatch(part):
-                person = Person(
-                    f"{match['name']}_{match['id']}", match["name"], moodle_id=match["id"]
-                )
-                return [Claim(person, series="otter", version=_otter_time(upload))]
-            if match := _CANVAS.fullmatch(part):
-                return [_canvas_claim(match)]
+                return [self._moodle_claim(upload, depth, match)]
+            if (match := _CANVAS.fullmatch(part)) and (
+                claim := self._canvas_claim(upload, depth, match)
+            ):
+                return [claim]
             if part == "submitted" and len(upload.parts) - depth >= 3:  # student/assignment/file
-                return [Claim(Person(upload.parts[depth]), (upload.parts[depth],))]
+                return [self._nbgrader_claim(upload, depth)]
         names = self._names(upload)[self._wrappers[upload.root] :]
         own = self._name_in(upload.root.resolve().name)
         # A zip of one notebook is one student's. Any other root holds a class.
@@ -83,6 +109,45 @@ class Layouts:
         names = list(filter(None, [own, *names] if is_personal else [*names, own]))
         names = names or [_folder_of(upload.root)]
         return [Claim(Person(names[0]), tuple(names), "otter", version)]
+
+    def _moodle_claim(self, upload: Upload, depth: int, match: re.Match[str]) -> Claim:
+        name, number, download = match["name"], match["id"] or "", _container(upload, depth)
+        return Claim(
+            Person(f"{name}_{number}" if number else name, name, moodle_id=number),
+            series="otter",
+            version=_otter_time(upload),
+            system=MOODLE,
+            download=download,
+            downloaded=upload.zipped[depth - 1] if upload.zipped and depth else "",
+            may_be_group=download in self._group_downloads,
+        )
+
+    def _canvas_claim(self, upload: Upload, depth: int, match: re.Match[str]) -> Claim | None:
+        """None if the name only looks like Canvas's, as hw_2026_1015_final.ipynb does."""
+        download = _container(upload, depth)
+        senders = self._canvas_senders[download]
+        above = (upload.root.resolve().name, *upload.parts)[:depth] if senders == 1 else ()
+        folders = tuple(filter(None, map(self._name_in, reversed(above))))
+        if not senders or (folders and GENERIC_NAME.fullmatch(match["name"] or "")):
+            return None
+        label = match["anonymous"] or f"{match['name']}_{match['id']}"
+        return Claim(
+            Person(label, match["name"] or "", canvas_id=match["id"] or ""),
+            folders,
+            # Canvas numbers uploads in order, and adds -1, -2 to a name that is used again.
+            series=re.sub(r"-\d+(?=\.\w+$)", "", _OTTER_TIME.sub("", match["original"] or "")),
+            version=(match["attachment"] or "").zfill(20),
+            system=CANVAS,
+            download=download,
+            is_late="LATE" in match[0].removesuffix(match["original"] or "").split("_"),
+        )
+
+    def _nbgrader_claim(self, upload: Upload, depth: int) -> Claim:
+        student, time = upload.parts[depth], ""
+        if stamp := self._times.get((upload.root, *upload.parts[: depth + 2])):
+            with contextlib.suppress(CourseError):
+                time = "" if stamp.problem else stamp.read()[:40].decode(errors="replace").strip()
+        return Claim(Person(student), (student,), NBGRADER, time, NBGRADER, handed_in=time)
 
     def _names(self, upload: Upload) -> list[str]:
         return list(filter(None, map(self._name_in, upload.parts)))
@@ -105,6 +170,11 @@ class Layouts:
         return count if len({path[count] for path in paths if count}) >= 3 - in_folders else 0
 
 
+def is_work(upload: Upload) -> bool:
+    """False for what a system adds to describe the work."""
+    return upload.name not in (GRADESCOPE_INDEX, NBGRADER_TIME)
+
+
 def _folder_of(root: Path) -> str:
     return (root.resolve() if root.is_dir() else root.resolve().parent).name or "unknown"
 
@@ -114,12 +184,26 @@ def _otter_time(upload: Upload) -> str:
     return match[1] if match else ""
 
 
-def _canvas_claim(match: re.Match[str]) -> Claim:
-    label = match["anonymous"] or f"{match['name']}_{match['id']}"
-    person = Person(label, match["name"] or "", canvas_id=match["id"] or "")
-    # Canvas numbers uploads in order, and adds -1, -2 to a name that is used again.
-    series = re.sub(r"-\d+(?=\.\w+$)", "", _OTTER_TIME.sub("", match["original"] or ""))
-    return Claim(person, series=series, version=(match["attachment"] or "").zfill(20))
+def _container(upload: Upload, depth: int) -> str:
+    """The label of what holds the part at this depth, where the root's own name is at depth 0."""
+    outer = upload.root.parent if depth == 0 else upload.root.joinpath(*upload.parts[: depth - 1])
+    return outer.as_posix()
+
+
+def _count_canvas_senders(matches: list[re.Match[str]]) -> int:
+    """Of the files in one folder. None at all, if their numbers are more like dates than ids."""
+    senders = {(match["id"], match["name"] or match["anonymous"]) for match in matches}
+    ids = {number or name for number, name in senders}
+    is_plainly_canvas = any(
+        match["anonymous"]
+        or (
+            not match["name"].isdigit()
+            and min(len(match["id"]), len(match["attachment"] or "any")) >= 3
+        )
+        for match in matches
+    )
+    is_a_year = len(ids) == 1 < len(senders) and re.fullmatch(r"20\d\d", min(ids))
+    return len(ids) if is_plainly_canvas and not is_a_year else 0
 
 
 def _read_gradescope_index(upload: Upload) -> dict[str, list[Claim]]:
@@ -131,6 +215,8 @@ def _read_gradescope_index(upload: Upload) -> dict[str, list[Claim]]:
                     _submitter(person),
                     series="gradescope",
                     version=_text(entry, ":created_at"),
+                    system=GRADESCOPE,
+                    handed_in=_text(entry, ":created_at"),
                 )
                 for person in entry[":submitters"]
             ]

@@ -23,3 +23,9 @@ def squash(text: str) -> str:
     """Without case, accents, spaces, punctuation, or the leading zeros that spreadsheets drop."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(filter(str.isalnum, letters)).lstrip("0")
+
+
+def spellings(name: str) -> list[str]:
+    """Squashed, with the surname first or last, and of any number of words."""
+    words = name.replace(",", " ").split()
+    return list(filter(None, (squash("".join(words[n:] + words[:n])) for n in range(len(words)))))

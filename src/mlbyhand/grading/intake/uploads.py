@@ -21,7 +21,7 @@ UNPACKED_BYTES, UNPACKED_RATIO = 500 * MEGABYTE, 50
 
 # What systems and tools put beside a student's work.
 _CLUTTER = re.compile(
-    r"\..*[^.].*|~\$.*|__\w+__|__MACOSX|(timestamp\.txt|thumbs\.db|desktop\.ini)", re.I
+    r"\..*[^.].*|~\$.*|__\w+__|__MACOSX|(submission_secret\.txt|thumbs\.db|desktop\.ini)", re.I
 )
 
 
@@ -32,6 +32,7 @@ class Upload:
     path: Path  # on disk: the file itself, or the outermost zip
     members: tuple[int, ...] = ()  # its position in each zip, since names may repeat
     problem: str = ""
+    zipped: tuple[str, ...] = ()  # for each of the parts, the latest time in the zip that lists it
 
     @property
     def name(self) -> str:
@@ -113,12 +114,20 @@ def _entries(upload: Upload, bytes_left: list[int]) -> list[Upload]:
         raise CourseError(f"it unpacks to {unpacked // MEGABYTE:,} MB, out of all proportion")
     bytes_left[0] -= unpacked
 
+    times = (info.date_time for info in infos)
+    newest = ":".join(f"{part:02}" for part in max(times, default=()))
+    outer = upload.zipped or ("",) * len(upload.parts)
     entries = []
     for position, info in enumerate(infos):
         parts = [part for part in re.split(r"[/\\]", info.filename) if part.strip(".")]
         if parts and not info.is_dir() and not any(map(_CLUTTER.fullmatch, parts)):
             entries.append(
-                replace(upload, parts=(*upload.parts, *parts), members=(*upload.members, position))
+                replace(
+                    upload,
+                    parts=(*upload.parts, *parts),
+                    members=(*upload.members, position),
+                    zipped=outer + (newest,) * len(parts),
+                )
             )
     if not entries:
         raise CourseError("it is an empty zip")

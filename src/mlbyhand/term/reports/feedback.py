@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 
 from mlbyhand.grading.files import write_whole
-from mlbyhand.grading.gradebook import Row
 from mlbyhand.grading.marked import MarkedWork
-from mlbyhand.grading.reports.pages import PAGES
 from mlbyhand.grading.results import results_document
+from mlbyhand.term.reports.pages import PAGES
+from mlbyhand.term.rows import Row
 
 
 def folder_name(student: str) -> str:
@@ -20,7 +20,7 @@ def folder_name(student: str) -> str:
 
 
 def paths_of(out: Path, row: Row) -> tuple[Path, Path]:
-    student, lesson = folder_name(row.person.label), row.finding.lesson
+    student, lesson = folder_name(row.person.label), row.lesson
     return (
         out / "results" / student / f"{lesson}.json",
         out / "feedback" / student / f"{lesson}.html",
@@ -28,9 +28,8 @@ def paths_of(out: Path, row: Row) -> tuple[Path, Path]:
 
 
 def write_feedback(out: Path, row: Row, work: MarkedWork) -> None:
-    reasons = "\n".join(f"{change.points:+g}: {change.reason}" for change in row.adjustments)
     results, page = paths_of(out, row)
     write_whole(
-        results, [json.dumps(results_document(work) | {"score": row.score, "output": reasons})]
+        results, [json.dumps(results_document(work) | {"score": row.score, "output": row.adjusted})]
     )
     write_whole(page, [PAGES.get_template("feedback.html").render(row=row, work=work)])

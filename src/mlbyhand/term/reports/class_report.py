@@ -8,11 +8,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mlbyhand.grading.files import write_whole
-from mlbyhand.grading.gradebook import Row
 from mlbyhand.grading.marked import MarkedWork
-from mlbyhand.grading.reports.feedback import paths_of
-from mlbyhand.grading.reports.pages import PAGES
 from mlbyhand.marking.records import Status, Verdict
+from mlbyhand.term.reports.feedback import paths_of
+from mlbyhand.term.reports.pages import PAGES
+from mlbyhand.term.rows import Row
 
 _MOST_BINS = 25
 
@@ -46,9 +46,17 @@ class LessonTally:
     def scores(self) -> list[float]:
         return [row.score or 0 for row in self.rows]
 
+    @property
+    def possible(self) -> float:
+        return max(row.possible for row in self.rows)
+
+    @property
+    def answered(self) -> list[Row]:
+        return [row for row in self.rows if row.entry and any(row.entry.written)]
+
     def histogram(self) -> tuple[int, list[int]]:
         """The width of a bin in points, and the counts from zero up."""
-        top = max(*self.scores, self.rows[0].finding.possible)
+        top = max(*self.scores, self.possible)
         width = math.ceil((top + 1) / _MOST_BINS)
         counts = Counter(int(score // width) for score in self.scores)
         return width, [counts[number] for number in range(int(top // width) + 1)]
@@ -59,7 +67,7 @@ def write_class_report(
 ) -> None:
     pieces = PAGES.get_template("class_report.html").generate(
         tallies=tallies,
-        attention=[row for row in rows if not row.counts or row.note],
+        attention=[row for row in rows if not row.counts or row.concerns],
         warnings=warnings,
         median=statistics.median,
         commonest=lambda groups: sorted(groups.values(), key=lambda group: -len(group.rows)),

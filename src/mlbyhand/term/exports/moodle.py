@@ -1,0 +1,115 @@
+"""Files for the import in Moodle's gradebook, and for each assignment's grading worksheet."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from mlbyhand.grading.intake.layouts import MOODLE
+from mlbyhand.grading.intake.people import Person, spellings, squash
+from mlbyhand.grading.tables import Cell, write_table
+from mlbyhand.term.exports.columns import FILE_NAME, Column, Instruction, moodle_column
+from mlbyhand.term.exports.tables import Grades, full_tables, lessons_in
+from mlbyhand.term.records import Term
+from mlbyhand.term.rows import Row
+from mlbyhand.term.wording import listing
+
+_ID_HEADINGS = ("Username", "ID number", "Email address")
+_WORKSHEET_HEADINGS = ("Identifier", "Full name", "Grade", "Last modified (grade)")
+
+
+def write_moodle(
+    out: Path, term: Term, rows: list[Row], grades: Grades, instructions: dict[str, Instruction]
+) -> list[str]:
+    """Returns what an instructor who uses them should be told."""
+    columns = {lesson: moodle_column(term, instructions, lesson) for lesson in lessons_in(grades)}
+    notes = _write_gradebook_files(out, term, grades, columns)
+    for lesson, column in columns.items():
+        graded = [own[lesson] for own in grades.values() if lesson in own]
+        if scaling := column.scaling(max(row.possible for row in graded)):
+            notes.append(f"{lesson} goes to Moodle {scaling}.")
+        notes += _write_worksheet(out, graded, _participants(term, rows, lesson), column)
+    return notes
+
+
+def _write_gradebook_files(
+    out: Path, term: Term, grades: Grades, columns: dict[str, Column]
+) -> list[str]:
+    """At a user whom it cannot find, Moodle abandons the import. At a blank id, it does that or
+    gives the grade to the row above. So an id column is either full or empty."""
+    listed = {student.person.label for student in term.students}
+    listed = listed or {e.claim.person.label for e in term.held if not e.claim.is_anonymous}
+    ids = {person: _ids(person) for person in grades if person.label in listed}
+    fullest = max(range(len(_ID_HEADINGS)), key=lambda n: sum(bool(own[n]) for own in ids.values()))
+    known = {person: grades[person] for person, own in ids.items() if own[fullest]}
+    is_full = [all(ids[person][n] for person in known) for n in range(len(_ID_HEADINGS))]
+
+    for name, some, table in full_tables("moodle", known, list(columns)):
+        lines: list[list[Cell]] = [["Full name", *_ID_HEADINGS, *some]]
+        for person, own in table.items():
+            cells = [cell * full for cell, full in zip(ids[person], is_full, strict=True)]
+            marks = [columns[lesson].grade(own[lesson]) for lesson in some]
+            lines.append([person.name or person.label, *cells, *marks])
+        write_table(out / name, lines)
+    notes = []
+    if unknown := [person.label for person in grades if person not in known]:
+        notes.append(
+            f"moodle.csv and moodle-<lesson>.csv leave out {listing(unknown)}: Moodle needs a "
+            "username, ID number or email, and no roster gives one."
+        )
+    return notes
+
+
+def _ids(person: Person) -> tuple[str, str, str]:
+    username = person.login or (person.label if person == Person(person.label) else "")
+    return username.lower(), person.number, person.email  # Moodle's usernames have no capitals
+
+
+def _participants(term: Term, rows: list[Row], lesson: str) -> dict[str, str]:
+    """Moodle numbers its students afresh in each assignment."""
+    on_sheet = term.worksheets[lesson].participants if lesson in term.worksheets else {}
+    numbers, taken = {}, set(on_sheet.values())
+    for row in sorted((row for row in rows if row.lesson == lesson), key=lambda row: row.counts):
+        if row.entry and (number := row.entry.claim.person.moodle_id) and number not in taken:
+            name = squash(row.entry.claim.person.name)
+            is_a_student = len(row.entry.students) == 1 and name in spellings(row.person.name)
+            is_a_group = len(row.entry.students) > 1 or row.entry.claim.may_be_group
+            if is_a_student or not (is_a_group or row.entry.students):
+                numbers[row.person.label] = number
+    return numbers | on_sheet
+
+
+def _write_worksheet(
+    out: Path, rows: list[Row], participants: dict[str, str], column: Column
+) -> list[str]:
+    name = f"moodle-worksheet-{column.heading}.csv"
+    if not participants:
+        (out / name).unlink(missing_ok=True)
+        is_moodles = any(row.entry and row.entry.claim.system == MOODLE for row in rows)
+        return [f"For {name}, give that assignment's grading worksheet as --roster."] * is_moodles
+    # Moodle skips a grade that it has changed since this time.
+    now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+    lines: list[list[Cell]] = [list(_WORKSHEET_HEADINGS)]
+    unknown, over = [], []
+    for row in rows:
+        if not (number := participants.get(row.person.label)):
+            unknown.append(row.person.label)
+            continue
+        grade = column.grade(row)
+        if grade > (column.points or column.full_marks or row.possible or grade):
+            over.append(row.person.label)
+        lines.append(
+            [f"Participant {number}", row.person.name, min(grade, column.points or grade), now]
+        )
+    write_table(out / name, lines)
+
+    notes = []
+    if unknown:
+        notes.append(
+            f"{name} leaves out {listing(unknown)}, whose numbers in that assignment are not known."
+        )
+    if over:
+        done = "They get the maximum" if column.points else "It may skip them"
+        notes.append(
+            f"Moodle takes no grade above an assignment's maximum, and in {column.heading} these have "
+            f"one: {listing(over)}. {done}. {FILE_NAME} can set the scale."
+        )
+    return notes

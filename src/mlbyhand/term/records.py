@@ -1,0 +1,114 @@
+"""What a gradebook remembers.
+
+These are stored by their class and field names. Add a field with a default, and never rename one.
+"""
+
+from dataclasses import dataclass, field
+
+from mlbyhand.grading.intake.layouts import Claim
+from mlbyhand.grading.intake.people import Person
+
+
+@dataclass(slots=True)
+class Entry:
+    """One file, as one sender's work for one lesson."""
+
+    id: int
+    lesson: str  # empty if the file cannot be read and nothing else tells
+    claim: Claim
+    file: str  # its label, from the path as it was typed
+    places: list[str] = field(
+        default_factory=list
+    )  # its absolute path, and that from the gradebook
+    depth: int = 0  # how far below the path that was typed
+    script: str = ""  # the digest of its code
+    written: list[str] = field(default_factory=list)
+    newest_download: str = ""  # that held it, in a form that sorts
+
+    students: list[str] = field(default_factory=list)  # their labels on the roster
+    doubt: str = ""  # about whose it is
+
+    status: str = ""  # set if it cannot count, whatever else was handed in
+    basis: str = ""  # on which the marks that count were given; empty until there are any
+    score: float = 0
+    possible: float = 0
+    attempted: bool = False
+    missing_packages: list[str] = field(default_factory=list)
+    trouble: str = ""  # why the last try at marking it changed nothing
+    retry: bool = False
+
+    gone: int = 0  # above 0 if its folder was given again without it; highest for the last to go
+    is_withdrawn: bool = False
+    is_carried: bool = False  # over from a folder that had no gradebook, and so kept no code
+
+    @property
+    def can_count(self) -> bool:
+        return bool(self.basis) and not self.status
+
+
+@dataclass
+class Student:
+    person: Person  # whose label never changes
+    is_listed: bool = True  # on the latest roster
+    groups: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Worksheet:
+    """What Moodle says of one assignment. Students are keyed by their labels."""
+
+    participants: dict[str, str]
+    maximum: float | None = None
+    handed_in: dict[str, str] = field(default_factory=dict)
+    late: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Grade:
+    """As the last run left it."""
+
+    student: str
+    lesson: str
+    score: float
+    entry: int | None = None
+    basis: str = ""
+    adjusted: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    time: str
+    student: str
+    lesson: str
+    before: float | None
+    after: float | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class CarriedAdjustment:
+    """The points that a folder had already applied before it had a gradebook."""
+
+    student: str
+    lesson: str
+    points: float
+    is_whole_grade: bool
+
+
+@dataclass
+class Term:
+    entries: list[Entry] = field(default_factory=list)
+    students: list[Student] = field(default_factory=list)
+    worksheets: dict[str, Worksheet] = field(default_factory=dict)  # by lesson
+    canvas_columns: dict[str, float | None] = field(default_factory=dict)
+    possible: dict[str, float] = field(default_factory=dict)  # by lesson, for work with no marks
+    grades: list[Grade] = field(default_factory=list)
+    history: list[Change] = field(default_factory=list)
+    carried_adjustments: list[CarriedAdjustment] = field(default_factory=list)
+
+    @property
+    def held(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.is_withdrawn]
+
+
+STORED = (Entry, Student, Worksheet, Grade, Change, CarriedAdjustment, Claim, Person)

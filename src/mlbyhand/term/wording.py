@@ -1,0 +1,15 @@
+"""Numbers and lists, as messages give them."""
+
+from collections.abc import Iterable
+
+_MOST_LISTED = 8
+
+
+def listing(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    rest = len(distinct) - _MOST_LISTED
+    return ", ".join(distinct[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

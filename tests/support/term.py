@@ -1,0 +1,140 @@
+"""Notebooks of known worth, and an instructor who grades them into one folder."""
+
+import contextlib
+import io
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import zipfile
+from functools import cache
+
+from mlbyhand.course.saved_notebook import WRITTEN_TAG
+from tests.support.grading import as_bytes, read_csv, write_files
+from tests.support.lessons import bank, solved
+
+WELCOME, KNN, PERCEPTRON = "00_welcome", "02_knn", "04_perceptron"
+# Exercises that no other calls, so that spoiling one costs its own points and no more.
+SPOILABLE = {
+    WELCOME: ["error_rate", "majority_vote", "guessing_error"],
+    KNN: ["standardize", "median_nearest_distance", "choose_k"],
+    PERCEPTRON: ["mistake_bound", "averaged_perceptron"],
+}
+
+
+def worth(lesson, wrong=0):
+    points = bank(lesson).points
+    return sum(points.values()) - sum(points[name] for name in SPOILABLE[lesson][:wrong])
+
+
+@cache
+def _spoilt(lesson, wrong):
+    spoilt = {
+        name: f"def {name}(*inputs, **options): return 'no'" for name in SPOILABLE[lesson][:wrong]
+    }
+    return json.dumps(solved(lesson, **spoilt))
+
+
+def notebook(lesson, wrong=0, code="", written=""):
+    """With its first `wrong` spoilable answers wrong, and `code` in a last cell."""
+    document = json.loads(_spoilt(lesson, wrong))
+    for cell in document["cells"]:
+        if written and WRITTEN_TAG in cell["metadata"].get("tags", []):
+            cell["source"] = written
+    document["cells"] += [{"cell_type": "code", "source": code}] * bool(code)
+    return json.dumps(document)
+
+
+def zipped_on(day, files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name, (2027, 1, day, 9, 0, 0)), as_bytes(content))
+    return buffer.getvalue()
+
+
+def gradescope_export(submissions):
+    """From a number to the submitters (name, email, id), the day, and the notebook."""
+    index, files = "", {}
+    for number, (submitters, day, content) in submissions.items():
+        index += f"submission_{number}:\n  :submitters:\n"
+        for name, email, sid in submitters:
+            index += f"  - :name: {name}\n    :sid: '{sid}'\n    :email: {email}\n"
+        index += f"  :created_at: 2027-01-{day:02} 10:00:00.000000000 Z\n"
+        files[f"export/submission_{number}/work.ipynb"] = content
+    return files | {"export/submission_metadata.yml": index}
+
+
+class Instructor:
+    """Works in `folder`, through the command line, with the gradebook in out/."""
+
+    def __init__(self, folder, secret_file):
+        self.folder, self.out, self.secret_file = folder, folder / "out", secret_file
+        self.environment = {}
+
+    def save(self, files):
+        write_files(self.folder, files)
+
+    def start(self, *arguments):
+        command = ["grade", "--out", "out", "--secret", self.secret_file, *arguments]
+        return subprocess.Popen(
+            [sys.executable, "-m", "mlbyhand", *map(str, command)],
+            cwd=self.folder,
+            env=os.environ | self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def grade(self, *arguments):
+        """Returns what was printed."""
+        return finish(self.start(*arguments))
+
+    def is_refused(self, *arguments):
+        """Returns the message."""
+        run = self.start(*arguments)
+        message = run.communicate(timeout=600)[1]
+        assert run.returncode == 1
+        assert "Traceback" not in message
+        return message
+
+    def adjust(self, *lines):
+        headings = "student,lesson,points,reason,file,score,extra_credit"
+        self.save({"out/adjustments.csv": "\n".join([headings, *lines])})
+
+    @property
+    def rows(self):
+        return read_csv(self.out / "grades.csv")
+
+    @property
+    def scores(self):
+        scored = [
+            (row["student"], row["lesson"], row["score"]) for row in self.rows if row["score"]
+        ]
+        scores = {(student, lesson): float(score) for student, lesson, score in scored}
+        assert len(scores) == len(scored)
+        return scores
+
+    def statuses(self, student):
+        own = (row["status"] for row in self.rows if row["student"] == student)
+        return sorted(status.split(":")[0].split(" ")[0] for status in own)
+
+    def page(self, student, lesson):
+        return (self.out / f"feedback/{student}/{lesson}.html").read_text("utf-8")
+
+    def marks_kept(self):
+        """Looks past the lock of a run that is under way."""
+        address = f"{(self.out / 'gradebook.sqlite').as_uri()}?immutable=1"
+        with (
+            contextlib.suppress(sqlite3.Error),
+            contextlib.closing(sqlite3.connect(address, uri=True)) as book,
+        ):
+            return book.execute("SELECT count(*) FROM marks").fetchone()[0]
+        return 0
+
+
+def finish(run):
+    printed, errors = run.communicate(timeout=3000)
+    assert run.returncode == 0, errors
+    return printed

@@ -6,9 +6,13 @@ from mlbyhand.term.records import Change, Entry, Grade, Term
 from mlbyhand.term.rows import Row
 
 
+def time_now() -> str:
+    return datetime.now().astimezone().isoformat(" ", "seconds")
+
+
 def record_changes(term: Term, rows: list[Row]) -> list[Change]:
     """Returns those of this run."""
-    now = datetime.now().astimezone().isoformat(" ", "seconds")
+    now = time_now()
     counting = {(row.person.label.casefold(), row.lesson): row for row in rows if row.counts}
     before = {(grade.student.casefold(), grade.lesson): grade for grade in term.grades}
     lapsed = {key: grade for key, grade in before.items() if key not in counting}

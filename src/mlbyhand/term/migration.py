@@ -14,8 +14,9 @@ from mlbyhand.grading.intake.uploads import Upload
 from mlbyhand.term.enrolment import enrol
 from mlbyhand.term.filing import NOT_ASKED_FOR
 from mlbyhand.term.gradebook import Gradebook
+from mlbyhand.term.history import time_now
 from mlbyhand.term.old_reports import OldRow, named_mistakes, read_old_rows
-from mlbyhand.term.records import CarriedAdjustment, Entry, Grade, Term
+from mlbyhand.term.records import CarriedAdjustment, Change, Entry, Grade, Term
 from mlbyhand.term.rows import BY_HAND, GRADED, MISSING
 
 _CARRIED = "carried"  # in place of a basis
@@ -25,6 +26,8 @@ def carry_over(out: Path, book: Gradebook, lessons: list[str]) -> Term:
     term = Term()
     named = named_mistakes(out)
     runs = [read_old_rows(folder, named) for folder in [*sorted(out.glob("earlier-*/")), out]]
+    for run in runs:
+        _name_the_lesson(run)
     rows = [row for run in runs for row in run]
     claims = _claims({row.file for row in rows} - {""}, lessons)
     for run in runs:
@@ -52,7 +55,18 @@ def carry_over(out: Path, book: Gradebook, lessons: list[str]) -> Term:
     term.grades = [
         replace(g, score=exported.get((g.student, g.lesson), g.score)) for g in term.grades
     ]
+    term.history = [
+        Change(time_now(), grade.student, grade.lesson, None, grade.score, "carried over")
+        for grade in term.grades
+    ]
     return term
+
+
+def _name_the_lesson(run: list[OldRow]) -> None:
+    """A file that could not be read was still handed in, for the run's lesson if it had just one."""
+    lessons = {row.lesson for row in run if row.file_score is not None}
+    for row in run if len(lessons) == 1 else []:
+        row.lesson = row.lesson or min(lessons)
 
 
 def _latest(runs: list[list[OldRow]]) -> list[OldRow]:

@@ -818,6 +818,12 @@ rejection_estimate.public(
 rejection_estimate.public(
     "An estimate of zero.", samples=NIGHTS, query="rain", evidence={"sprinkler": 1}
 )
+rejection_estimate.public(
+    "Only the second and third samples agree.",
+    samples={"flu": np.array([0, 1, 1, 0, 0]), "cough": np.array([0, 1, 1, 0, 0])},
+    query="flu",
+    evidence={"cough": 1},
+)
 
 
 @rejection_estimate.hidden
@@ -1337,6 +1343,12 @@ fit_tables.public(
     parents=CROSSED["parents"],
     data=columns(a=[1, 1, 1, 0], b=[0, 0, 0, 1], c=[1, 1, 0, 0]),
     alpha=0.5,
+)
+fit_tables.public(
+    "A variable with three parents.",
+    parents=dict(a=[], b=[], c=[], d=["a", "b", "c"]),
+    data=columns(a=[1, 1, 0], b=[0, 0, 1], c=[1, 1, 1], d=[1, 1, 0]),
+    alpha=1.0,
 )
 
 

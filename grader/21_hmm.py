@@ -152,6 +152,12 @@ path_log_probability.public("One word.", **NO_ZEROS, obs=[2], states=[1])
 path_log_probability.public("Repeated states.", **NO_ZEROS, obs=[2, 0, 0, 1], states=[0, 0, 1, 1])
 path_log_probability.public("An impossible path.", **TOY, obs=[0, 1], states=[1, 1])
 path_log_probability.public(UNDERFLOW, **RARE_WORDS, states=[0] * 5 + [1] * 7)
+path_log_probability.public(
+    "The toy's states in another order, beginning and ending with a verb.",
+    **TOY,
+    obs=[2, 0, 3, 2],
+    states=[2, 0, 1, 2],
+)
 
 
 @path_log_probability.hidden
@@ -290,6 +296,14 @@ fit_hmm.public(
     K=3,
     V=4,
     pseudo_count=0.25,
+)
+fit_hmm.public(
+    "Three states, and all of them occur.",
+    state_seqs=sequences([2, 1, 2, 0]),
+    obs_seqs=sequences([1, 0, 2, 2]),
+    K=3,
+    V=3,
+    pseudo_count=1.0,
 )
 
 
@@ -455,6 +469,7 @@ hmm_forward.public(
     B=NO_ZEROS["B"],
     obs=[0, 2],
 )
+hmm_forward.public("The toy's `fires warm`.", **TOY, obs=[1, 2])
 hmm_forward.mistake("transposed_transitions", TRANSPOSED, ("quiet_log(A)", "quiet_log(A.T)"))
 hmm_forward.mistake("no_start", NO_START, ("quiet_log(pi) + ", ""))
 hmm_forward.mistake(
@@ -805,6 +820,20 @@ viterbi.public(
     B=[[1e-3, 1e-7, 0.9989999], [1e-7, 1e-3, 0.9989999]],
     obs=[0] * 8 + [1] * 32 + [0] * 20,
 )
+viterbi.public(
+    "Three states and no zeros, with several paths that come close.",
+    pi=[0.1, 0.3, 0.6],
+    A=[[0.2, 0.3, 0.5], [0.6, 0.3, 0.1], [0.3, 0.2, 0.5]],
+    B=[[0.2, 0.4, 0.4], [0.5, 0.4, 0.1], [0.5, 0.3, 0.2]],
+    obs=[2, 1, 1, 1, 0, 1],
+)
+viterbi.public(
+    "Another close contest, over four words.",
+    pi=[0.2, 0.4, 0.4],
+    A=[[0.1, 0.5, 0.4], [0.8, 0.1, 0.1], [0.4, 0.3, 0.3]],
+    B=[[0.1, 0.5, 0.4], [0.2, 0.5, 0.3], [0.5, 0.2, 0.3]],
+    obs=[1, 2, 2, 0],
+)
 
 
 @viterbi.accept
@@ -1076,6 +1105,14 @@ sample_hmm.public(
     B=[[0.6, 0.38, 0.02], [0.02, 0.38, 0.6]],
     T=3,
     samples=60,
+)
+sample_hmm.public(
+    "Every draw is certain, and the path starts in the last state.",
+    pi=[0.0, 0.0, 1.0],
+    A=np.eye(3)[[1, 2, 0]],
+    B=np.eye(3),
+    T=3,
+    samples=6,
 )
 
 

@@ -73,6 +73,7 @@ discounted_return.public("The example from the text.", rewards=[1.0, 0.0, 7.0], 
 discounted_return.public("Integers, with a cost first.", rewards=[-2, 3, 0, 5], gamma=0.9)
 discounted_return.public("With no patience, only r_0 counts.", rewards=[4.0, 9.0], gamma=0.0)
 discounted_return.public("No rewards.", rewards=[], gamma=0.9)
+discounted_return.public("The costs outweigh the reward.", rewards=[1.0, 2.0, -12.0], gamma=0.5)
 
 
 @discounted_return.hidden
@@ -185,6 +186,13 @@ evaluate_policy.public(
     **FIELD,
     gamma=0.995,
     policy=[1, 0],
+)
+evaluate_policy.public(
+    "Three actions.",
+    P=[[[0.5, 0.5], [0.25, 0.75], [0.25, 0.75]], [[0.0, 1.0], [0.0, 1.0], [0.75, 0.25]]],
+    R=[[-4.0, 0.0, -2.0], [-4.0, -3.0, 4.0]],
+    gamma=0.5,
+    policy=[2, 1],
 )
 
 
@@ -363,6 +371,13 @@ action_values = Exercise(
 action_values.public("The table from the text.", **FIELD, gamma=0.5, V=[2.0, 10.0])
 action_values.public("Three states, two actions.", **TOLL_ROAD, gamma=0.8, V=[-4.0, -2.0, 0.0])
 action_values.public("One state, three actions.", **ONE_STATE, gamma=0.9, V=[5.0])
+action_values.public(
+    "Two states, three actions.",
+    P=[[[0.25, 0.75], [0.0, 1.0], [0.0, 1.0]], [[0.5, 0.5], [0.5, 0.5], [0.75, 0.25]]],
+    R=[[-5.0, 0.0, 2.0], [-5.0, 3.0, 3.0]],
+    gamma=0.5,
+    V=[4.0, -8.0],
+)
 
 
 @action_values.hidden
@@ -470,6 +485,17 @@ greedy_policy.public(
     "Negative action values, and a tie in state 2.", **TOLL_ROAD, gamma=0.8, V=[-2.0, -4.0, 0.0]
 )
 greedy_policy.public("One state, where actions 0 and 2 tie.", **ONE_STATE, gamma=0.9, V=[5.0])
+greedy_policy.public(
+    "Three actions, and close calls between reward now and value later.",
+    P=[
+        [[0.25, 0.0, 0.75], [0.0, 0.25, 0.75], [0.75, 0.25, 0.0]],
+        [[0.25, 0.5, 0.25], [0.0, 1.0, 0.0], [0.5, 0.5, 0.0]],
+        [[0.0, 0.5, 0.5], [0.0, 0.25, 0.75], [0.0, 0.0, 1.0]],
+    ],
+    R=[[5.0, 3.0, -3.0], [-1.0, -1.0, 3.0], [-1.0, -3.0, 1.0]],
+    gamma=0.5,
+    V=[-4.0, 10.0, -2.0],
+)
 
 
 @greedy_policy.hidden
@@ -627,6 +653,24 @@ policy_iteration.public(
     **dict(zip("PR", grid_world.grid_mdp(grid_world.LAKE, 2 / 3))),
     gamma=0.99,
     policy=list(grid_world.SHORTEST_ROUTE),
+)
+policy_iteration.public(
+    "Rewards of either sign, and close calls.",
+    P=[
+        [[0.25, 0.25, 0.5], [0.5, 0.0, 0.5]],
+        [[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]],
+        [[0.0, 0.5, 0.5], [0.5, 0.0, 0.5]],
+    ],
+    R=[[-4.0, -3.0], [3.0, -5.0], [-5.0, -2.0]],
+    gamma=0.5,
+    policy=[1, 0, 0],
+)
+policy_iteration.public(
+    "Three actions, and every reward is a cost.",
+    P=[[[0.25, 0.75], [0.5, 0.5], [0.0, 1.0]], [[0.75, 0.25], [0.5, 0.5], [0.0, 1.0]]],
+    R=[[-8.0, -5.0, -8.0], [-6.0, -6.0, -6.0]],
+    gamma=0.5,
+    policy=[2, 0],
 )
 
 
@@ -841,6 +885,17 @@ value_iteration.public(
 value_iteration.public(
     "No rewards, so the first sweep is the last.", P=[[[1.0]]], R=[[0.0]], gamma=0.9, tol=1e-6
 )
+value_iteration.public(
+    "Three actions, and rewards of either sign.",
+    P=[
+        [[1.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.75, 0.25, 0.0]],
+        [[0.0, 0.25, 0.75], [0.75, 0.25, 0.0], [0.0, 0.75, 0.25]],
+        [[0.5, 0.25, 0.25], [0.5, 0.25, 0.25], [0.25, 0.75, 0.0]],
+    ],
+    R=[[0.0, -3.0, 2.0], [-3.0, -6.0, -6.0], [-4.0, -2.0, -1.0]],
+    gamma=0.5,
+    tol=1e-6,
+)
 
 
 @value_iteration.hidden
@@ -1015,6 +1070,9 @@ sweeps_needed.public("The example from the text.", gamma=0.5, largest_reward=7.0
 sweeps_needed.public("A more patient agent.", gamma=0.9, largest_reward=2.0, error=0.1)
 sweeps_needed.public("A very patient agent.", gamma=0.999, largest_reward=1.0, error=0.01)
 sweeps_needed.public("No sweep is needed.", gamma=0.5, largest_reward=1.0, error=10.0)
+sweeps_needed.public(
+    "One sweep fewer would only just miss the bound.", gamma=0.8, largest_reward=3.0, error=1.0
+)
 
 
 @sweeps_needed.hidden

@@ -51,9 +51,10 @@ def main():
             write_class(folder, size)
             seconds, megabytes = measure(folder, out, two)
             again, _ = measure(folder, out, two)
+            stored = (out / "gradebook.sqlite").stat().st_size / 2**20
             print(
                 f"{size:6} notebooks {seconds:6.1f} s  {1000 * seconds / size:6.1f} ms each  "
-                f"{megabytes:4.0f} MB  rerun {again:5.1f} s",
+                f"{megabytes:4.0f} MB  rerun {again:5.1f} s  gradebook {stored:4.1f} MB",
                 flush=True,
             )
             if size == SIZE_FOR_CORES:

@@ -169,7 +169,7 @@ def test_what_was_filed_by_mistake_can_be_withdrawn_and_brought_back(instructor)
     assert [row["student"] for row in instructor.rows] == ["ada"]
     assert [path.name for path in instructor.out.glob("feedback/*")] == ["ada"]
     assert not list(instructor.out.glob(f"*{KNN}*"))
-    instructor.grade("ours.zip")
+    assert "given again: ours.zip/bob/work.ipynb" in instructor.grade("ours.zip")
     assert instructor.scores == {("ada", WELCOME): 10, ("bob", WELCOME): 9}
 
 

@@ -131,11 +131,13 @@ def _joined(cells: list[Cell]) -> str:
 
 def _is_prose(code: str) -> bool:
     """Jupyter's new cells are code cells, so answers get typed into them."""
+    if code.lstrip("# \n").startswith(("%", "!")):  # a script has these as comments
+        return False
     try:
         with warnings.catch_warnings(action="ignore"):
             statements = ast.parse(code[:_LONGEST_PARSED]).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return not code.lstrip().startswith(("%", "!"))
+        return True
     return all(isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant) for s in statements)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from mlbyhand.grading.intake.layouts import CANVAS, MOODLE
+from mlbyhand.grading.intake.people import skeleton
 from mlbyhand.term.filing import sender_of
 from mlbyhand.term.records import Entry
 
@@ -64,4 +65,4 @@ def _replaces(new: Entry, carried: Entry) -> bool:
 
 def _own_name(entry: Entry) -> str:
     """The part of its label that does not depend on where the download was put."""
-    return re.sub(r".*?/(?=(submission_\d+/)?[^/]*$)", "", entry.file, count=1)
+    return skeleton(re.sub(r".*?/(?=(submission_\d+/)?[^/]*$)", "", entry.file, count=1))

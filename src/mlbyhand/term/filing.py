@@ -30,10 +30,13 @@ def arrivals(
     entries = []
     for upload, reading in readings:
         place, depth = os.path.join(upload.root.resolve(), *upload.parts), len(upload.parts)
+        claims = layouts.claims(upload)
         # Given alone, a file has lost the folders that said whose it is.
         known = [entry for entry in at_place[place] if entry.depth > depth and not entry.gone]
-        claims = {entry.claim.person: entry.claim for entry in known}.values()
-        for claim in claims or layouts.claims(upload):
+        if known and not claims[0].system:
+            claims = list({entry.claim.person: entry.claim for entry in known}.values())
+            depth = known[0].depth
+        for claim in claims:
             entries += [
                 Entry(
                     0,
@@ -41,7 +44,7 @@ def arrivals(
                     claim,
                     upload.label,
                     _ways_to(place, out),
-                    known[0].depth if known else depth,
+                    depth,
                     reading.script,
                     list(reading.written),
                     status=reading.problem and NOT_GRADED + reading.problem,
@@ -64,10 +67,13 @@ def _read_downloads(entries: list[Entry]) -> None:
         newest[key] = max(
             newest[key], claim.version if claim.system == CANVAS else claim.downloaded
         )
+    main_lessons = {
+        download: [lesson for lesson, files in counts.items() if 2 * files >= max(counts.values())]
+        for download, counts in lessons.items()
+    }
     for entry in entries:
-        claim, counts = entry.claim, lessons[entry.claim.download]
+        claim, usual = entry.claim, main_lessons.get(entry.claim.download, [])
         entry.newest_download = newest[claim.download, claim.person.label, entry.lesson]
-        usual = [lesson for lesson, files in counts.items() if 2 * files >= max(counts.values())]
         if not entry.lesson and len(usual) == 1:
             entry.lesson = usual[0]
         if entry.lesson not in usual:  # so Moodle's number is for another lesson's assignment
@@ -103,11 +109,11 @@ def file_arrivals(term: Term, new: list[Entry], lessons: list[str] | None) -> li
             entry.status = entry.status or NOT_ASKED_FOR
         filed[entry.id] = entry
     # Canvas keeps an upload's number when it stops hiding whose it is.
-    named = {(e.claim.version, e.lesson) for e in filed.values() if e.claim.person.canvas_id}
+    named = {(e.claim.version, e.lesson) for e in term.held if e.claim.person.canvas_id}
     for entry in term.entries:
         if entry.claim.is_anonymous and (entry.claim.version, entry.lesson) in named:
             entry.is_withdrawn = True
-    return list(filed.values())
+    return [entry for entry in filed.values() if not entry.is_withdrawn]
 
 
 def _identity(entry: Entry) -> tuple[str, ...]:
@@ -125,7 +131,8 @@ def _refresh(entry: Entry, arrival: Entry) -> None:
     entry.gone, entry.is_withdrawn = 0, False
     if arrival.newest_download >= entry.newest_download:
         entry.claim, entry.newest_download = arrival.claim, arrival.newest_download
-    entry.file, entry.places, entry.depth = arrival.file, arrival.places, arrival.depth
+    entry.file, entry.depth = arrival.file, arrival.depth
+    entry.places = list(dict.fromkeys(arrival.places + entry.places))
 
 
 def note_absences(

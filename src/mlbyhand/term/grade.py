@@ -27,7 +27,8 @@ from mlbyhand.term.records import Entry, Term
 from mlbyhand.term.reports.class_report import write_class_report
 from mlbyhand.term.reports.spreadsheets import write_spreadsheets
 from mlbyhand.term.reports.views import write_exports, write_pages
-from mlbyhand.term.rows import Row, Settlement
+from mlbyhand.term.rows import Row
+from mlbyhand.term.settlement import Settlement
 from mlbyhand.term.summary import summary
 from mlbyhand.term.wording import counted, listing
 
@@ -90,10 +91,10 @@ class _Run:
         changes = adjustments.read_adjustments(out / adjustments.FILE_NAME, lessons)
         labels, self._news = enrol(term, roster) if roster else ({}, [])
         instructions = columns.read_instructions(out / columns.FILE_NAME, lessons, term)
-        if self._options.withdraw:
-            self._news.append(filing.withdraw(term, self._options.withdraw, self._asked_for))
 
         filed, absent = self._file(uploads)
+        if self._options.withdraw:
+            self._news.append(filing.withdraw(term, self._options.withdraw, self._asked_for))
         earlier = [(entry.script, entry.lesson, entry.basis) for entry in term.entries]
         bases, run = self._mark(filed, {change.lesson for change in changes})
         if roster:
@@ -129,7 +130,10 @@ class _Run:
         in_order = [(upload, readings[position]) for position, upload in enumerate(work)]
         term, home = self._term, self._out.resolve()
         arrivals = filing.arrivals(term, layouts, in_order, home)
+        withdrawn = {entry.id for entry in term.entries if entry.is_withdrawn}
         filed = filing.file_arrivals(term, arrivals, self._asked_for)
+        if back := [entry.file for entry in filed if entry.id in withdrawn]:
+            self._news.append(f"Withdrawn before, and now given again: {listing(back)}.")
         return filed, filing.note_absences(term, filed, self._options.paths, self._asked_for, home)
 
     def _mark(self, filed: list[Entry], adjusted: set[str]) -> tuple[dict[str, Basis], int]:

@@ -15,7 +15,7 @@ from mlbyhand.term.enrolment import enrol
 from mlbyhand.term.filing import NOT_ASKED_FOR
 from mlbyhand.term.gradebook import Gradebook
 from mlbyhand.term.history import time_now
-from mlbyhand.term.old_reports import OldRow, named_mistakes, read_old_rows
+from mlbyhand.term.old_reports import OldRow, read_old_runs
 from mlbyhand.term.records import CarriedAdjustment, Change, Entry, Grade, Term
 from mlbyhand.term.rows import BY_HAND, GRADED, MISSING
 
@@ -24,8 +24,7 @@ _CARRIED = "carried"  # in place of a basis
 
 def carry_over(out: Path, book: Gradebook, lessons: list[str]) -> Term:
     term = Term()
-    named = named_mistakes(out)
-    runs = [read_old_rows(folder, named) for folder in [*sorted(out.glob("earlier-*/")), out]]
+    runs = read_old_runs(out)
     for run in runs:
         _name_the_lesson(run)
     rows = [row for run in runs for row in run]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mlbyhand.errors import CourseError
-from mlbyhand.grading.intake.people import Person
+from mlbyhand.grading.intake.people import Person, skeleton
 from mlbyhand.grading.marked import Mark, MarkedWork
 from mlbyhand.grading.tables import Rows, number_in, read_table
 from mlbyhand.marking.records import Status, Verdict
@@ -25,6 +25,7 @@ _EVIDENCE = re.compile(
 )
 _CELL_ERROR = re.compile(r"<li>Code cell (\d+): <code>(.*?)</code></li>", re.DOTALL)
 _WRITTEN = re.compile(r'/([^/"]+)\.html">([^<]*)</a><p class="answer">([^<]*)</p>')
+_MAY_BE_SPOILT = re.compile(r"^[1-9]\d*$|[?\ufffd]")
 _UNLISTED = re.compile(r"not on the roster|the name fits \d+ students")
 
 
@@ -52,7 +53,7 @@ class OldRow:
         return max(0, (self.file_score or 0) + self.adjustment)
 
 
-def named_mistakes(out: Path) -> set[tuple[str, str]]:
+def _named_mistakes(out: Path) -> set[tuple[str, str]]:
     """Only the remembered marks say which mistakes the lesson's author foresaw."""
     named = set()
     for path in out.glob(".marks/*.json"):
@@ -63,25 +64,32 @@ def named_mistakes(out: Path) -> set[tuple[str, str]]:
     return named
 
 
-def read_old_rows(folder: Path, named: set[tuple[str, str]]) -> list[OldRow]:
+def read_old_runs(out: Path) -> list[list[OldRow]]:
+    """The earliest first."""
+    named = _named_mistakes(out)
+    # Under what a spreadsheet would leave of each. The folders' names are the surest.
+    labels: dict[str, set[str]] = defaultdict(set)
+    for label in {path.name for path in out.glob("**/results/*")} | {n for n, _ in _written(out)}:
+        labels[skeleton(label)].add(label)
+    for label in _exported(out):
+        labels.setdefault(skeleton(label), {label})
+    return [_rows(folder, named, labels) for folder in [*sorted(out.glob("earlier-*/")), out]]
+
+
+def _rows(folder: Path, named: set[tuple[str, str]], labels: dict[str, set[str]]) -> list[OldRow]:
     table = _table(folder / "grades.csv", *_COLUMNS)
     if table and not {*_COLUMNS} <= table[0][1].keys():
         raise CourseError(
             f"{folder / 'grades.csv'} is not mlbyhand's. Move it, or use another --out."
         )
     results = {(path.parent.name, path.stem) for path in folder.glob("results/*/[0-9]*.json")}
-    pages, exported, written = {name for name, _ in results}, _exported(folder), _written(folder)
-    spellings = defaultdict(set)
-    for label in pages | {label for label, _ in written}:
-        spellings[_skeleton(label)].add(label)
-    participants = _participants(folder)
+    exported, written, participants = _exported(folder), _written(folder), _participants(folder)
 
     rows, without_results = [], []
     for line, cells in table:
         label, lesson = cells["student"], cells["lesson"]
-        if folder_name(label) not in pages and len(spellings[_skeleton(label)]) == 1:
-            (spelt,) = spellings[_skeleton(label)]
-            label = spelt if label == spelt.lstrip("0") or not spelt.isascii() else label
+        if _MAY_BE_SPOILT.search(label) and len(labels[skeleton(label)]) == 1:
+            (label,) = labels[skeleton(label)]
         person = _person(label, cells.get("name", ""), exported)
         row = OldRow(
             person,
@@ -128,11 +136,6 @@ def _table(path: Path, *headings: str) -> Rows:
         (line, {heading: re.sub("^'(?=[-=+@])", "", cell) for heading, cell in row.items()})
         for line, row in rows
     ]
-
-
-def _skeleton(label: str) -> str:
-    """What is left of it after any spreadsheet."""
-    return re.sub(r"[^ -~]|\?", "", label).lstrip("0")
 
 
 def _exported(folder: Path) -> dict[str, Person]:

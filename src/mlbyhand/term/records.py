@@ -17,9 +17,8 @@ class Entry:
     lesson: str  # empty if the file cannot be read and nothing else tells
     claim: Claim
     file: str  # its label, from the path as it was typed
-    places: list[str] = field(
-        default_factory=list
-    )  # its absolute path, and that from the gradebook
+    # Where it has been seen, the latest first: each as an absolute path, and from the gradebook.
+    places: list[str] = field(default_factory=list)
     depth: int = 0  # how far below the path that was typed
     script: str = ""  # the digest of its code
     written: list[str] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """A student, as a layout or a roster describes one."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, fields, replace
 
@@ -29,3 +30,8 @@ def spellings(name: str) -> list[str]:
     """Squashed, with the surname first or last, and of any number of words."""
     words = name.replace(",", " ").split()
     return list(filter(None, (squash("".join(words[n:] + words[:n])) for n in range(len(words)))))
+
+
+def skeleton(text: str) -> str:
+    """What is left of it after a spreadsheet has saved it, in whatever encoding."""
+    return re.sub(r"[^ -~]|\?", "", text).lstrip("0")

@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from mlbyhand.grading.intake.layouts import MOODLE
+from mlbyhand.grading.intake.layouts import MOODLE, MOODLE_PARTICIPANT
 from mlbyhand.grading.intake.people import Person, spellings, squash
 from mlbyhand.grading.tables import Cell, write_table
 from mlbyhand.term.exports.columns import FILE_NAME, Column, Instruction, moodle_column
 from mlbyhand.term.exports.tables import Grades, full_tables, lessons_in
-from mlbyhand.term.records import Term
+from mlbyhand.term.records import Entry, Term
 from mlbyhand.term.rows import Row
 from mlbyhand.term.wording import listing
 
@@ -67,14 +67,24 @@ def _participants(term: Term, rows: list[Row], lesson: str) -> dict[str, str]:
     """Moodle numbers its students afresh in each assignment."""
     on_sheet = term.worksheets[lesson].participants if lesson in term.worksheets else {}
     numbers, taken = {}, set(on_sheet.values())
-    for row in sorted((row for row in rows if row.lesson == lesson), key=lambda row: row.counts):
-        if row.entry and (number := row.entry.claim.person.moodle_id) and number not in taken:
-            name = squash(row.entry.claim.person.name)
-            is_a_student = len(row.entry.students) == 1 and name in spellings(row.person.name)
-            is_a_group = len(row.entry.students) > 1 or row.entry.claim.may_be_group
-            if is_a_student or not (is_a_group or row.entry.students):
-                numbers[row.person.label] = number
+    own = sorted((row for row in rows if row.lesson == lesson), key=lambda row: row.counts)
+    sent = [
+        (row.person, row.entry) for row in own if row.entry and row.entry.claim.person.moodle_id
+    ]
+    # A download in which the roster knows nobody is likelier to be of groups than of strangers.
+    has_students = not term.students or any(_is_from(person, entry) for person, entry in sent)
+    for person, entry in sent:
+        sender = entry.claim.person
+        is_a_stranger = has_students and not (entry.students or entry.claim.may_be_group)
+        is_personal = _is_from(person, entry) or is_a_stranger or sender.name == MOODLE_PARTICIPANT
+        if is_personal and sender.moodle_id not in taken:
+            numbers[person.label] = sender.moodle_id
     return numbers | on_sheet
+
+
+def _is_from(person: Person, entry: Entry) -> bool:
+    name = squash(entry.claim.person.name)
+    return len(entry.students) == 1 and name in {*spellings(person.name), squash(person.label)}
 
 
 def _write_worksheet(

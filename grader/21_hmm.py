@@ -158,6 +158,14 @@ path_log_probability.public(
     obs=[2, 0, 3, 2],
     states=[2, 0, 1, 2],
 )
+path_log_probability.public(
+    "Each state has a word of its own, and the path fits the words.",
+    pi=[0.7, 0.3],
+    A=NO_ZEROS["A"],
+    B=[[0.0, 0.0, 1.0], [0.0, 1.0, 0.0]],
+    obs=[2, 1],
+    states=[0, 1],
+)
 
 
 @path_log_probability.hidden

@@ -896,6 +896,13 @@ value_iteration.public(
     gamma=0.5,
     tol=1e-6,
 )
+value_iteration.public(
+    "A patient agent, with close calls between its actions.",
+    P=[[[1.0, 0.0], [0.75, 0.25]], [[0.25, 0.75], [0.25, 0.75]]],
+    R=[[-2.0, -4.0], [6.0, 5.0]],
+    gamma=0.8,
+    tol=1e-6,
+)
 
 
 @value_iteration.hidden
@@ -1072,6 +1079,9 @@ sweeps_needed.public("A very patient agent.", gamma=0.999, largest_reward=1.0, e
 sweeps_needed.public("No sweep is needed.", gamma=0.5, largest_reward=1.0, error=10.0)
 sweeps_needed.public(
     "One sweep fewer would only just miss the bound.", gamma=0.8, largest_reward=3.0, error=1.0
+)
+sweeps_needed.public(
+    "The bound is met with almost nothing to spare.", gamma=0.6, largest_reward=3.0, error=1.0
 )
 
 

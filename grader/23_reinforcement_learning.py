@@ -197,6 +197,28 @@ q_update.public(
     lr=0.5,
     gamma=0.5,
 )
+q_update.public(
+    "Three states and three actions.",
+    Q=[[-1.0, -2.0, 6.0], [-2.0, -5.0, 2.0], [3.0, -2.0, -3.0]],
+    s=1,
+    a=2,
+    r=1.0,
+    s2=2,
+    terminated=False,
+    lr=0.5,
+    gamma=0.5,
+)
+q_update.public(
+    "A cost, on a step into a terminal state.",
+    Q=[[2.0, 1.0], [5.0, 3.0]],
+    s=0,
+    a=1,
+    r=-3.0,
+    s2=1,
+    terminated=True,
+    lr=0.5,
+    gamma=0.9,
+)
 
 
 def random_step(rng, terminated):
@@ -433,6 +455,29 @@ q_learning.public(
     episodes=2,
     epsilon=0.6,
     lr=0.1,
+    gamma=0.5,
+)
+q_learning.public(
+    "Three actions, and values that are all negative. One greedy episode passes through states 2 "
+    "and 1.",
+    leads_to=[[3, 3, 2], [3, 3, 3], [3, 1, 3], [3, 3, 3]],
+    pays=[[-3.0, -1.0, -3.0], [-2.0, -2.0, -3.0], [-3.0, -3.0, -3.0], [0.0, 0.0, 0.0]],
+    limit=10,
+    Q0=[[-5.0, -4.0, -1.0], [-2.0, -6.0, -3.0], [-4.0, -2.0, -7.0], [0.0, 0.0, 0.0]],
+    episodes=1,
+    epsilon=0.0,
+    lr=0.5,
+    gamma=0.5,
+)
+q_learning.public(
+    "Two episodes of one step. The terminal state's row must not be used in either.",
+    leads_to=[[1, 1], [1, 1]],
+    pays=[[2.0, 0.0], [0.0, 0.0]],
+    limit=10,
+    Q0=[[1.0, 0.0], [8.0, 8.0]],
+    episodes=2,
+    epsilon=0.0,
+    lr=0.5,
     gamma=0.5,
 )
 
@@ -685,6 +730,17 @@ linear_q_update.public(
 linear_q_update.public(
     "One weight.", W=[[1.0]], x=[1.0], a=0, r=0.0, x2=[2.0], terminated=False, lr=0.1, gamma=0.9
 )
+linear_q_update.public(
+    "Three actions, and features of either sign.",
+    W=[[2.0, -1.0, -1.0], [0.0, 3.0, -1.0]],
+    x=[2.0, -1.0],
+    a=1,
+    r=1.0,
+    x2=[-1.0, 3.0],
+    terminated=False,
+    lr=0.25,
+    gamma=0.5,
+)
 
 
 def random_linear_step(rng, terminated):
@@ -906,6 +962,7 @@ returns_to_go.public("No discount.", rewards=[1.0, 0.0, 4.0], gamma=1.0)
 returns_to_go.public("Integer rewards.", rewards=[-1, -1, -1, 5], gamma=0.9)
 returns_to_go.public("Only the present counts.", rewards=[3.0, 2.0], gamma=0.0)
 returns_to_go.public("One step.", rewards=[7.0], gamma=0.9)
+returns_to_go.public("The costs outweigh the reward.", rewards=[1.0, 2.0, -8.0], gamma=0.5)
 
 
 @returns_to_go.hidden
@@ -1015,6 +1072,14 @@ reinforce_gradient.public(
     actions=[2, 0, 0, 1],
     rewards=[1.0, 0.0, 3.0, 1.0],
     baselines=[3.0, 5.0, 3.0, 0.5],
+)
+reinforce_gradient.public(
+    "Scores, rewards and baselines of either sign.",
+    W=[[-1.0, -0.5, -2.0]],
+    X=[[1.0], [-1.0]],
+    actions=[1, 2],
+    rewards=[1.0, -3.0],
+    baselines=[-4.0, 1.0],
 )
 
 

@@ -148,6 +148,13 @@ convolve_image.public(
 convolve_image.public("Padding.", image=[[1.0, 3.0]], kernel=[[0.5], [2.0]], stride=1, padding=1)
 convolve_image.public("A stride.", image=halves(4, 5), kernel=halves(2, 2), stride=2, padding=0)
 convolve_image.public("Both.", image=halves(5, 6), kernel=halves(2, 3), stride=3, padding=2)
+convolve_image.public(
+    "A 3 by 3 kernel, padded so that the map is as large as the image.",
+    image=[[3.0, -2.0, 4.0], [1.0, 5.0, 4.0], [5.0, -2.0, 4.0]],
+    kernel=[[2.0, 3.0, 1.0], [0.0, 1.0, -1.0], [3.0, 2.0, 0.0]],
+    stride=1,
+    padding=1,
+)
 
 
 @convolve_image.hidden
@@ -314,6 +321,12 @@ conv_layer.public(
     "Too many positions to loop over.", X=halves(1, 1, 53, 1), K=halves(1, 2, 1, 1), b=[0.0]
 )
 conv_layer.public("Too many images to loop over.", X=halves(52, 1, 1, 1), K=[[[[2.0]]]], b=[0.0])
+conv_layer.public(
+    "A kernel three pixels tall, on a taller image.",
+    X=halves(1, 6, 1, 1),
+    K=halves(3, 1, 1, 1),
+    b=[0.0],
+)
 
 
 @conv_layer.hidden
@@ -495,6 +508,11 @@ max_pool.public(
 )
 max_pool.public("Too many positions to loop over.", X=halves(1, 1, 52, 1), size=1)
 max_pool.public("Too many images to loop over.", X=halves(52, 1, 1, 1), size=1)
+max_pool.public(
+    "Two blocks, with values of either sign.",
+    X=np.reshape([1.0, -4.0, 4.0, -4.0, -5.0, -9.0, 1.0, -7.0], (1, 2, 4, 1)),
+    size=2,
+)
 
 
 @max_pool.hidden
@@ -752,6 +770,12 @@ conv_backward.public(
     K=[[[[2.0]]]],
     delta=halves(52, 1, 1, 1) + 1,
 )
+conv_backward.public(
+    "A kernel three pixels tall.",
+    X=halves(1, 4, 1, 1),
+    K=halves(3, 1, 1, 1),
+    delta=halves(1, 2, 1, 1),
+)
 
 
 @conv_backward.hidden
@@ -1001,6 +1025,18 @@ cnn_scores.public(
         b=halves(3),
     ),
     X=halves(1, 6, 6, 2),
+)
+cnn_scores.public(
+    "A faint image, whose first layer gives small values of either sign.",
+    model=dict(
+        K1=np.full((1, 1, 1, 1), 1.0),
+        b1=np.array([-1.0]),
+        K2=np.full((1, 1, 1, 1), 2.0),
+        b2=np.array([0.25]),
+        W=np.array([[1.0, -0.5]]),
+        b=np.array([0.0, 3.0]),
+    ),
+    X=np.arange(16.0).reshape(1, 4, 4, 1) / 10,
 )
 
 

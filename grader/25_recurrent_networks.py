@@ -63,6 +63,12 @@ rnn_cell.public(
     x=[[0.0, 0.5, 1.0]],
     h=[[0.6, -0.2]],
 )
+rnn_cell.public(
+    "Three sequences, with inputs of either sign.",
+    params=ONE_UNIT,
+    x=[[-1.0], [0.5], [2.0]],
+    h=[[0.5], [-0.2], [0.0]],
+)
 
 
 @rnn_cell.hidden
@@ -182,6 +188,12 @@ unroll_cell.public(
     h0=[[0.5], [5.0]],
 )
 unroll_cell.public("A single step.", params=MIXING, X=[[[1.0]]], h0=[[2.0, 4.0]])
+unroll_cell.public(
+    "Negative inputs, and a negative start.",
+    params=ADDING,
+    X=[[[-1.0]], [[-2.0]], [[8.0]]],
+    h0=[[-3.0]],
+)
 
 
 @unroll_cell.hidden
@@ -327,6 +339,15 @@ backward_through_time.public(
         [[[1, 0, 0]], [[0, 0, 1]], [[0, 1, 0]], [[0, 0, 1]]],
         [[0.3, 0.6]],
         [[[1, 0]], [[-1, 2]], [[0.5, 1]], [[2, -1]]],
+    ),
+)
+backward_through_time.public(
+    "Three sequences of two steps.",
+    **after_a_forward_pass(
+        ONE_UNIT,
+        [[[1], [0], [-1]], [[0], [2], [1]]],
+        [[0.5], [-0.5], [0]],
+        [[[0], [1], [0]], [[1], [2], [-1]]],
     ),
 )
 
@@ -542,6 +563,12 @@ gradient_horizon.public(
 )
 gradient_horizon.public("The bound grows.", U=[[3.0]], slope=0.5, fraction=0.1)
 gradient_horizon.public("The bound stays level.", U=[[2.0]], slope=0.5, fraction=0.1)
+gradient_horizon.public(
+    "Entries of either sign, in a U that stretches a lot.",
+    U=[[3.0, 2.0, -3.0], [2.0, -3.0, 1.0], [-2.0, 2.0, 0.0]],
+    slope=0.1,
+    fraction=0.01,
+)
 
 
 def with_factor(rng, factor):
@@ -676,6 +703,7 @@ clip_global_norm.public(
 )
 clip_global_norm.public("A limit below 1.", gradients=floats(V=[[0.3, 0], [0, 0.4]]), limit=0.4)
 clip_global_norm.public("All zero.", gradients=floats(W=[[0, 0]], b=[0]), limit=1.0)
+clip_global_norm.public("Just within the limit.", gradients=floats(W=[[3]], b=[-4]), limit=6.0)
 
 
 def random_gradients(rng, limit_over_norm):
@@ -837,6 +865,16 @@ gru_cell.public(
     params=READ_OUT | TWO_GATED_UNITS,
     x=[[0.5], [-1.0], [0.0]],
     h=[[0.0, 0.3], [0.9, -0.2], [-0.6, 0.7]],
+)
+gru_cell.public(
+    "Two inputs, and negative biases.",
+    params=gated(
+        k=([[0.5], [-1]], [[1]], [-0.3]),
+        r=([[1], [0.5]], [[-1]], [-0.6]),
+        c=([[-0.5], [1]], [[2]], [-0.1]),
+    ),
+    x=[[1.0, -0.5]],
+    h=[[0.4]],
 )
 
 
@@ -1003,6 +1041,13 @@ bidirectional_states.public(
     backward_params=floats(A=[[1, 0], [0, 2]], B=[[3, 0]]),
     X=[[[1.0]]],
     h0=[[2.0, 4.0]],
+)
+bidirectional_states.public(
+    "Negative inputs, and a negative start.",
+    forward_params=ADDING,
+    backward_params=floats(A=[[0.5]], B=[[2]]),
+    X=[[[-1.0]], [[-2.0]], [[8.0]]],
+    h0=[[-4.0]],
 )
 
 

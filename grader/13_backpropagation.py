@@ -508,6 +508,9 @@ backward_pass.public(
     "Two sigmoid units, and three examples.",
     **going_back(FROM_THE_TEXT, [[2, -1], [0, 1], [-3, 2]], [[3.0], [-1.0], [2.0]], "sigmoid"),
 )
+backward_pass.public(
+    "Three square layers with tanh.", **going_back(SQUARE, [[0.5, 1]], [[1.0, -2.0]], "tanh")
+)
 
 
 def random_way_back(rng, square):
@@ -758,6 +761,12 @@ gradient_check.public(
     gradients=network(([[6e-9]], [0.125])),
     eps=0.5,
 )
+gradient_check.public(
+    "Three layers of different shapes, and a large nudge. Each claim is off by a different amount.",
+    layers=network(([[1, 2, -1], [0, 3, 1]], [1, 0, 2]), ([[1], [-2], [2]], [1]), ([[2]], [0])),
+    gradients=network(([[1, 2, -1], [0, 3, 2]], [1, 0, 0]), ([[1], [2], [2]], [-3]), ([[3]], [10])),
+    eps=0.5,
+)
 
 
 @gradient_check.hidden
@@ -956,6 +965,11 @@ cross_entropy.public(
     "Huge scores, and an example that is sure and wrong.",
     scores=[[1000.0, 0.0], [-2000.0, -2000.0], [1.0, 2.0]],
     y=[1, 0, 1],
+)
+cross_entropy.public(
+    "Three classes, with the labels 2 and 1. The first example's scores are thousands apart.",
+    scores=[[0.0, -3000.0, 2000.0], [1.0, 0.0, 2.0]],
+    y=[2, 1],
 )
 
 
@@ -1218,10 +1232,10 @@ backprop_step = Exercise(
 
 @backprop_step.probe
 def with_a_made_up_loss(backprop_step, layers, X, targets, lr, activation):
-    """loss_and_delta(scores, targets) returns np.sum(scores * targets) and targets"""
+    """loss_and_delta(scores, targets) returns 2 * np.sum(scores * targets) and 2 * targets"""
 
     def loss_and_delta(scores, targets):
-        return np.sum(scores * targets), targets.copy()
+        return 2 * np.sum(scores * targets), 2 * targets
 
     # The pairs arrive as lists. Converting them in place lets any change to `layers` be noticed.
     layers[:] = map(tuple, layers)
@@ -1254,7 +1268,7 @@ backprop_step.public(
     "The small network from the text, whose last error term is 3.",
     layers=FROM_THE_TEXT,
     X=[[2.0, -1.0]],
-    targets=[[3.0]],
+    targets=[[1.5]],
     lr=0.1,
     activation="tanh",
 )
@@ -1265,6 +1279,14 @@ backprop_step.public(
     targets=[[2.0], [1.0]],
     lr=0.25,
     activation="sigmoid",
+)
+backprop_step.public(
+    "Three square layers, and targets of both signs.",
+    layers=SQUARE,
+    X=[[1.0, -1.0]],
+    targets=[[-1.0, 0.5]],
+    lr=0.25,
+    activation="tanh",
 )
 
 
@@ -1393,9 +1415,10 @@ def step_by_autograd(layers, X, targets, lr, activation):
     from autograd.misc import flatten
 
     flat, unflatten = flatten(layers)
-    loss, slope = value_and_grad(lambda v: (run(unflatten(v), X, activation)[-1] * targets).sum())(
-        flat
+    differentiated = value_and_grad(
+        lambda v: 2 * (run(unflatten(v), X, activation)[-1] * targets).sum()
     )
+    loss, slope = differentiated(flat)
     return loss_and_parameters(
         [loss, unflatten(flat - lr * slope)], layers, X, targets, lr, activation
     )

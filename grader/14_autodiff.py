@@ -77,6 +77,12 @@ central_differences.public(
     "Three weights that affect each other.", c=[1.0, 2.0, -1.0], w=[1.0, 0.0, 3.0], h=0.25
 )
 central_differences.public("A small step.", c=[1.0, 1.0], w=[0.3, 0.4], h=1e-6)
+central_differences.public(
+    "Negative weights, and a step so large that the estimate is zero.",
+    c=[1.0, 1.0],
+    w=[-1.0, -1.0],
+    h=1.0,
+)
 
 
 @central_differences.hidden
@@ -210,6 +216,7 @@ best_difference_step.ready_made("scipy.optimize")
 best_difference_step.public("The example from the text.", rho=0.001, M=3.0)
 best_difference_step.public("Round numbers.", rho=16.0, M=6.0)
 best_difference_step.public("64-bit rounding.", rho=1e-16, M=1.0)
+best_difference_step.public("A gently curving function, with M below 1.", rho=0.009, M=0.001)
 
 
 @best_difference_step.hidden
@@ -321,6 +328,7 @@ for about, expression, variable in [
     ("A quotient.", ("/", ("-", 7, "x"), ("+", "x", ("+", "x", "y"))), "x"),
     ("An exponential of something.", ("exp", ("-", 5, ("+", "x", "x"))), "x"),
     ("A logarithm of something.", ("log", ("-", 7, "x")), "x"),
+    ("A quotient, minus a product without x.", ("-", ("/", 3, "x"), ("*", "y", "y")), "x"),
 ]:
     differentiate_expression.public(
         about, expression=expression, variable=variable, point=dict(x=3.0, y=2.0)
@@ -537,6 +545,7 @@ Dual.public(
     x=[3.0, 4.0],
     y=[2.0, -1.0],
 )
+Dual.public("`multiply`, with negative values.", expression=("*", "x", "y"), x=-3.0, y=-2.0)
 
 
 @Dual.hidden
@@ -737,6 +746,11 @@ reverse_sweep.public(
     "A rule that is not a multiplication: u is x flipped end to end, so its rule flips the gradient.",
     order=("x", "u", "loss"),
     arrows=(("x", "u", "flip"), ("u", "loss", np.array([2.0, 5.0]))),
+)
+reverse_sweep.public(
+    "Negative derivatives, and a node with three parents. One of them is used again.",
+    order=("x", "y", "z", "u", "loss"),
+    arrows=(("x", "u", 2), ("y", "u", -3), ("z", "u", 4), ("u", "loss", -5), ("y", "loss", -1)),
 )
 
 
@@ -985,6 +999,21 @@ topological_order.public(
 )
 topological_order.public("The same parent twice.", arrows=(("x", "loss"), ("x", "loss")))
 topological_order.public("A node with no parents.", arrows=())
+topological_order.public(
+    "A node with five parents, and one with four children.",
+    arrows=(
+        ("x", "v"),
+        ("x", "w"),
+        ("x", "y"),
+        ("x", "loss"),
+        ("v", "loss"),
+        ("w", "loss"),
+        ("y", "loss"),
+        ("u", "loss"),
+        ("y", "w"),
+        ("u", "v"),
+    ),
+)
 
 
 @topological_order.hidden
@@ -1165,6 +1194,7 @@ unbroadcast.public(
     gradient=np.arange(12.0).reshape(1, 2, 3, 2),
     shape=(1, 3, 1),
 )
+unbroadcast.public("Negative gradients.", gradient=[[[-1.0, 2.0], [-3.0, -4.0]]], shape=(2, 1))
 
 
 @unbroadcast.hidden
@@ -1342,6 +1372,20 @@ Tensor.public(
     a=1.0,
     b=2.0,
     g=3.0,
+)
+Tensor.public(
+    "Every entry-by-entry method, on matrices that are not square, with gradients of both signs.",
+    program="np.log(np.exp(a * b) / b + b) * a",
+    a=[[1.0, -1.0, 0.5], [0.0, 2.0, -2.0]],
+    b=[[2.0, 1.0, 3.0], [0.5, 0.25, 1.5]],
+    g=[[-1.0, 2.0, 1.0], [3.0, -2.0, -0.5]],
+)
+Tensor.public(
+    "`matmul`, with negative entries.",
+    program="a @ b",
+    a=[[-1.0, 2.0]],
+    b=[[3.0, -2.0], [-4.0, 1.0]],
+    g=[[-10.0, 1.0]],
 )
 
 

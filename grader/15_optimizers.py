@@ -169,6 +169,7 @@ momentum_step.public(
 momentum_step.public(
     "With β = 0 it is plain SGD.", w=[1.0], gradients=[[4.0], [2.0]], lr=0.5, beta=0.0
 )
+momentum_step.public("A negative weight.", w=[-2.0], gradients=[[-4.0], [1.0]], lr=0.5, beta=0.5)
 
 
 @momentum_step.hidden
@@ -487,7 +488,7 @@ adagrad_step.public(
     eps=1e-8,
 )
 adagrad_step.public(
-    "A large ε, to show where it goes.", w=[1.0], gradients=[[-0.75], [1.0], [3.0]], lr=0.5, eps=1.0
+    "A large ε, to show where it goes.", w=[1.0], gradients=[[-0.75], [1.0], [3.0]], lr=0.5, eps=0.5
 )
 adagrad_step.public(
     "A matrix, with one weight that never gets a gradient.",
@@ -552,7 +553,7 @@ rmsprop_step.public(
     gradients=[[4.0, -8.0], [2.0, 4.0], [-2.0, 1.0]],
     lr=0.5,
     beta=0.75,
-    eps=1.0,
+    eps=0.5,
 )
 rmsprop_step.public(
     "A matrix, with one weight that never gets a gradient.",
@@ -560,6 +561,14 @@ rmsprop_step.public(
     gradients=[[[0.0, 6.0], [-2.0, 0.003]], [[0.0, -8.0], [0.0, 0.004]]],
     lr=0.01,
     beta=0.99,
+    eps=1e-8,
+)
+rmsprop_step.public(
+    "A matrix that is not square.",
+    w=[[1.0, -2.0]],
+    gradients=[[[-2.0, 1.0]], [[-1.0, -3.0]], [[4.0, 2.0]]],
+    lr=0.25,
+    beta=0.75,
     eps=1e-8,
 )
 
@@ -758,7 +767,7 @@ adam_step.public(
     lr=1.0,
     beta1=0.5,
     beta2=0.75,
-    eps=1.0,
+    eps=0.5,
 )
 adam_step.public(
     "A matrix, with one weight that never gets a gradient.",
@@ -767,6 +776,15 @@ adam_step.public(
     lr=0.5,
     beta1=0.8,
     beta2=0.9,
+    eps=1e-8,
+)
+adam_step.public(
+    "A matrix that is not square.",
+    w=[[1.0, -2.0]],
+    gradients=[[[-2.0, 1.0]], [[-1.0, -3.0]], [[4.0, 2.0]]],
+    lr=0.25,
+    beta1=0.6,
+    beta2=0.8,
     eps=1e-8,
 )
 
@@ -1117,7 +1135,7 @@ adamw_step.public(
     decay=0.2,
     beta1=0.5,
     beta2=0.75,
-    eps=1.0,
+    eps=0.5,
 )
 adamw_step.public(
     "Three axes, and other settings for Adam.",
@@ -1127,7 +1145,17 @@ adamw_step.public(
     decay=0.2,
     beta1=0.5,
     beta2=0.75,
-    eps=1.0,
+    eps=0.5,
+)
+adamw_step.public(
+    "Three steps, with gradients of both signs, and no two settings alike.",
+    w=[[1.0, -2.0]],
+    gradients=[[[-2.0, 1.0]], [[-1.0, -3.0]], [[4.0, 2.0]]],
+    lr=0.25,
+    decay=0.1,
+    beta1=0.6,
+    beta2=0.8,
+    eps=0.5,
 )
 
 

@@ -119,12 +119,12 @@ tree_predict.mistake(
     "You stop after one question. The next node may ask another, so keep going until you cannot.",
     ("while ", "if "),
 )
-NO_BRANCH = (
+tree_predict.mistake(
+    "missing_branch",
     "An example's value has no branch at some node. Look before you follow a branch, and if it is "
-    "not there, use that node's label."
+    "not there, use that node's label.",
+    (' and row[node["feature"]] in node["branches"]', ""),
 )
-NEVER_LOOKS = (' and row[node["feature"]] in node["branches"]', "")
-tree_predict.mistake("missing_branch", NO_BRANCH, NEVER_LOOKS)
 tree_predict.mistake(
     "feature_zero_is_false",
     "You take a question about column 0 for a leaf, because Python treats 0 as false. Test "
@@ -633,7 +633,7 @@ best_split.public(
     y=[0, 0, 1, 1, 2, 1, 2, 0],
 )
 best_split.public(
-    "In each column, most of the examples share one value.",
+    "Two of the columns are nearly constant.",
     X=[[1, 3, 2], [2, 2, 2], [3, 2, 2], [1, 2, 2], [2, 3, 2], [2, 2, 2], [2, 2, 2], [1, 2, 3]],
     y=[1, 2, 0, 2, 0, 2, 0, 0],
 )

@@ -466,7 +466,7 @@ train_perceptron.public(
     max_epochs=2,
 )
 train_perceptron.public(
-    "Negative features, and no separator.",
+    "Negative features, and no clean epoch within the limit.",
     X=[[-3.0, 3.0], [3.0, -2.0], [-1.0, 0.0], [1.0, 0.0]],
     y=[-1, 1, 1, -1],
     max_epochs=4,

@@ -907,7 +907,7 @@ fit_lasso.public(
 )
 fit_lasso.public("No penalty.", **THREE_POINTS, lam=0.0)
 fit_lasso.public(
-    "Three features on unlike scales, one of them with a negative mean.",
+    "Three features, one of them with a negative mean.",
     X=[
         [1.0, -3.0, 1.0, 0.0],
         [1.0, -3.0, 2.0, 1.0],

@@ -72,6 +72,9 @@ run_encoder.public(
     X=[[1.0, 0.5, -1.0]],
     activation="tanh",
 )
+run_encoder.public(
+    "With tanh, a code can be negative.", encoder=TEXT_ENCODER, X=[[-1.0, 0.5]], activation="tanh"
+)
 
 
 @run_encoder.hidden
@@ -202,6 +205,7 @@ run_decoder.public(
     codes=[[0.5]],
     activation="tanh",
 )
+run_decoder.public("A negative code.", decoder=TEXT_DECODER, codes=[[-2.0]], activation="relu")
 
 
 @run_decoder.hidden
@@ -347,6 +351,14 @@ reconstruction_loss.public(
     targets=[[1.0, 0.5, -1.0]],
     activation="tanh",
 )
+reconstruction_loss.public(
+    "With tanh, and a negative code.",
+    encoder=TEXT_ENCODER,
+    decoder=TEXT_DECODER,
+    inputs=[[-1.0, 0.5]],
+    targets=[[-1.0, 0.5]],
+    activation="tanh",
+)
 
 
 @reconstruction_loss.hidden
@@ -473,6 +485,14 @@ corrupt_examples.public(
     sigma=2.0,
     uniform=[[0.9], [0.1]],
     normal=[[0.5], [-1.0]],
+)
+corrupt_examples.public(
+    "Negative features.",
+    X=[[-3.0, -4.0]],
+    p=0.5,
+    sigma=0.5,
+    uniform=[[0.9, 0.1]],
+    normal=[[2.0, 1.0]],
 )
 
 
@@ -764,6 +784,14 @@ fine_tuning_loss.public(
     y=[1, 0],
     activation="relu",
 )
+fine_tuning_loss.public(
+    "Three examples with features of either sign, and an encoder of two layers.",
+    encoder=NARROWING,
+    head=TEXT_DECODER,
+    X=[[1.0, -1.0, -2.0], [-2.0, 1.0, 2.0], [0.0, 1.0, 0.0]],
+    y=[0, 1, 0],
+    activation="tanh",
+)
 
 
 @fine_tuning_loss.hidden
@@ -901,6 +929,15 @@ fine_tuning_step.public(
     head=stack(([[2]], [0]), ([[1, -1]], [0, 1])),
     encoder_gradients=stack(([[2], [-4]], [2]), ([[1]], [-2])),
     head_gradients=stack(([[-1]], [1]), ([[1, 3]], [2, -2])),
+    encoder_lr=0.5,
+    head_lr=2.0,
+)
+fine_tuning_step.public(
+    "An encoder of three layers, with biases of either sign.",
+    encoder=stack(([[1]], [-2]), ([[2]], [3]), ([[-1]], [0.5])),
+    head=stack(([[2]], [-1])),
+    encoder_gradients=stack(([[2]], [2]), ([[4]], [-2]), ([[-2]], [6])),
+    head_gradients=stack(([[-1]], [1])),
     encoder_lr=0.5,
     head_lr=2.0,
 )
@@ -1045,6 +1082,9 @@ pretrain_layers.public("One layer.", X=[[3.0, 1.0]], widths=(1,), activation="re
 pretrain_layers.public("Two layers.", X=[[1.0, 2.0, 4.0]], widths=(2, 1), activation="relu")
 pretrain_layers.public(
     "Three layers of one width, with tanh.", X=THREE_ROWS, widths=(2, 2, 2), activation="tanh"
+)
+pretrain_layers.public(
+    "Three layers of different widths.", X=[[1.0, 2.0]], widths=(3, 2, 1), activation="tanh"
 )
 
 

@@ -45,6 +45,7 @@ count_ngrams.public(
 count_ngrams.public("Trigrams.", sentences=cut("i am sure", "i am"), n=3)
 count_ngrams.public("Unigrams.", sentences=cut("very very well", "well"), n=1)
 count_ngrams.public("A sentence shorter than the context.", sentences=cut("yes"), n=4)
+count_ngrams.public("A pair that occurs three times.", sentences=cut("no no no no"), n=2)
 
 
 @count_ngrams.hidden
@@ -537,6 +538,13 @@ generate.public(
     draws=[0.0, 0.5],
     end=3,
 )
+generate.public(
+    "Every token of a longer prompt counts.",
+    table=[[0.1, 0.8, 0.1, 0.0], [0.1, 0.1, 0.8, 0.0], [0.1, 0.0, 0.1, 0.8]],
+    prompt=(1, 3, 2),
+    draws=[0.5, 0.6],
+    end=0,
+)
 
 
 @generate.hidden
@@ -804,6 +812,9 @@ trim_distribution.public(
     top_k=9,
     top_p=1.0,
 )
+trim_distribution.public(
+    "Five tokens, and both rules cut.", p=[0.4, 0.1, 0.15, 0.05, 0.3], top_k=3, top_p=0.6
+)
 
 
 @trim_distribution.hidden
@@ -1000,6 +1011,16 @@ apply_merges.public(
     "The letters match, but the tokens do not.", tokens=("th", "e"), merges=cut("t he", "h e")
 )
 apply_merges.public("No tokens.", tokens=(), merges=cut("a b"))
+apply_merges.public(
+    "Three merges, each of which builds on the last.",
+    tokens=tuple("nation"),
+    merges=cut("o n", "i on", "t ion"),
+)
+apply_merges.public(
+    "The last token could begin the pair, but nothing follows it.",
+    tokens=tuple("bananan"),
+    merges=cut("n a"),
+)
 
 
 @apply_merges.hidden
@@ -1164,6 +1185,21 @@ learn_merges.public("A tie.", word_counts={"her": 4}, steps=2)
 learn_merges.public("The pairs run out.", word_counts={"a": 7, "an": 1}, steps=3)
 learn_merges.public(
     "Merging `h e` leaves `th e` alone.", word_counts={"thy": 6, "he": 3, "the": 2}, steps=4
+)
+learn_merges.public(
+    "A pair that is spread over several words, in a close contest.",
+    word_counts={"na": 4, "nan": 2, "it": 7, "at": 7},
+    steps=3,
+)
+learn_merges.public(
+    "Another close contest, among more common words.",
+    word_counts={"ta": 16, "tint": 7, "tin": 10, "ant": 8},
+    steps=2,
+)
+learn_merges.public(
+    "A word holds the same pair twice, and that decides a close contest.",
+    word_counts={"papa": 1, "so": 4},
+    steps=1,
 )
 
 

@@ -20,6 +20,10 @@ softmax.public("Large scores.", z=[1000.0, 1001.0])
 softmax.public("Rows of very different sizes.", z=[[500.0, 501.0], [-500.0, -502.0]])
 softmax.public("Very negative scores.", z=[-1000.0, -1001.0])
 softmax.public("A score of minus infinity.", z=[2.0, -np.inf, 3.0])
+softmax.public(
+    "Three axes, and large scores.",
+    z=[[[1000.0, 1001.0], [900.0, 902.0]], [[0.0, 1.0], [500.0, 500.0]], [[2.0, 0.0], [3.0, 6.0]]],
+)
 
 
 @softmax.hidden
@@ -234,6 +238,16 @@ attention.public(
     V=[[10.0], [20.0]],
     mask=[[True, False]],
 )
+attention.public(
+    "Scores and values of either sign.", Q=[[1.0], [-2.0]], K=[[1.0], [-0.5]], V=[[-10.0], [4.0]]
+)
+attention.public(
+    "Two queries with large scores, and a mask.",
+    Q=[[40.0], [30.0]],
+    K=[[30.0], [30.025]],
+    V=[[10.0], [-20.0]],
+    mask=[[True, False], [True, True]],
+)
 
 
 def random_attention(rng, *leading):
@@ -424,6 +438,7 @@ def with_its_type(mask, T):
 
 causal_mask.public("Three words.", T=3)
 causal_mask.public("One word.", T=1)
+causal_mask.public("Five words.", T=5)
 
 
 @causal_mask.hidden
@@ -496,6 +511,8 @@ split_heads.public("The example from the text.", X=[[1, 2, 3, 4], [5, 6, 7, 8]],
 split_heads.public("Three heads.", X=np.arange(12).reshape(2, 6), n_heads=3)
 split_heads.public("A leading axis.", X=np.arange(12).reshape(1, 3, 4), n_heads=2)
 split_heads.public("Two leading axes.", X=np.arange(24).reshape(3, 1, 2, 4), n_heads=2)
+split_heads.public("Negative entries, and heads of width 1.", X=[[1, -2, 3]], n_heads=3)
+split_heads.public("A single head.", X=[[1, -2, 3]], n_heads=1)
 
 
 @split_heads.hidden
@@ -575,6 +592,7 @@ merge_heads.public("The example from the text.", heads=[[[1, 2], [5, 6]], [[3, 4
 merge_heads.public("Three heads.", heads=np.arange(12).reshape(3, 2, 2))
 merge_heads.public("A leading axis.", heads=np.arange(12).reshape(1, 2, 3, 2))
 merge_heads.public("Two leading axes.", heads=np.arange(24).reshape(3, 1, 2, 2, 2))
+merge_heads.public("One head and one position, with a negative entry.", heads=[[[-3]]])
 
 
 @merge_heads.hidden
@@ -653,6 +671,15 @@ multi_head_attention.public(
     **_TWO_HEADS,
     n_heads=2,
     mask=[[True, True], [False, True]],
+)
+multi_head_attention.public(
+    "Four different matrices, with entries of either sign.",
+    X=[[0.0, -2.0], [1.0, -1.0]],
+    W_Q=[[-1.0, 2.0], [1.0, 0.0]],
+    W_K=[[2.0, -1.0], [-1.0, 1.0]],
+    W_V=[[0.0, -1.0], [0.0, 1.0]],
+    W_O=[[0.0, -2.0], [1.0, -1.0]],
+    n_heads=2,
 )
 
 
@@ -762,6 +789,9 @@ positional_encoding = Exercise(
 positional_encoding.public("The example from the text.", T=2, d_model=4)
 positional_encoding.public("One clock.", T=3, d_model=2)
 positional_encoding.public("Three clocks.", T=4, d_model=6)
+positional_encoding.public(
+    "Enough positions for the first clock to go right round.", T=11, d_model=10
+)
 
 
 @positional_encoding.hidden

@@ -56,7 +56,7 @@ def test_a_stale_grade_waits_for_a_regrade_which_needs_no_upload(instructor):
     needy = "def error_rate(a, b):\n    import class_extras\n    return np.mean(a != b)"
     instructor.environment = {"PYTHONPATH": str(instructor.folder / "site-packages")}
     instructor.save({"1/ada.ipynb": notebook(WELCOME, code=needy), "site-packages/other.py": ""})
-    instructor.grade("1")
+    assert "packages that are not installed here: class_extras" in instructor.grade("1")
     shutil.rmtree(instructor.folder / "1")
     instructor.save({"2/ada.ipynb": notebook(KNN), "site-packages/class_extras.py": ""})
     printed = instructor.grade("2")
@@ -116,6 +116,15 @@ def test_the_newest_upload_counts_in_whatever_order_downloads_are_given(instruct
     assert instructor.statuses("ada") == ["graded", "superseded", "superseded"]
 
 
+def test_last_weeks_notebook_in_this_weeks_download_is_no_resubmission(instructor):
+    instructor.save({"all.zip": {"ada_101_9001_a.ipynb": notebook(WELCOME)}})
+    instructor.grade("all.zip")
+    week_two = {f"s{n}_20{n}_910{n}_a.ipynb": notebook(KNN) for n in range(3)}
+    instructor.save({"all.zip": week_two | {"ada_101_9100_a.ipynb": notebook(WELCOME, 2)}})
+    assert "3 new grades, 0 changed" in instructor.grade("all.zip")
+    assert instructor.statuses("ada_101") == ["conflict", "graded"]
+
+
 def test_a_grade_stands_while_nothing_says_which_file_is_newer(instructor):
     instructor.save({"a/ada.ipynb": notebook(WELCOME, 1), "b/ada.ipynb": notebook(WELCOME)})
     instructor.grade("a")
@@ -124,6 +133,8 @@ def test_a_grade_stands_while_nothing_says_which_file_is_newer(instructor):
     assert instructor.scores == {("ada", WELCOME): 9}
     instructor.adjust(f"ada,{WELCOME},,She sent it again,b/ada.ipynb")
     assert "9 to 10 (b/ada.ipynb now counts)" in instructor.grade()
+    (instructor.folder / "b").rename(instructor.folder / "c")
+    instructor.grade("c")
     assert instructor.statuses("ada") == ["graded", "superseded"]
 
 

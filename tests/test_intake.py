@@ -66,6 +66,11 @@ def empty(*names):
             empty("in/submitted/ann/a/a.ipynb", "in/submitted/ann/a/submission_secret.txt"),
             "ann",
         ),
+        (
+            "in",
+            empty("in/team_1_102_9002_a.ipynb", "in/bob_2027_10_15T10_00_00_1.py"),
+            "bob team_1_102",
+        ),
         ("submitted", empty("submitted/hw23/ps1/problem1.ipynb"), "hw23"),
         ("in", {f"in/ada/{GRADESCOPE_INDEX}": "[" * 10**6, "in/ada/x.ipynb": ""}, "ada"),
         ("ada", empty("ada/02_knn-Copy1.ipynb", "ada/.ipynb_checkpoints/x.ipynb"), "ada"),

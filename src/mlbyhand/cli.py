@@ -1,6 +1,7 @@
 """The `mlbyhand` command. Each subcommand imports what it needs, to start quickly."""
 
 import argparse
+import io
 import os
 import sys
 from functools import partial
@@ -121,6 +122,8 @@ def _grade(arguments: argparse.Namespace) -> None:
         arguments.unconfined,
         arguments.withdraw,
     )
+    if isinstance(sys.stdout, io.TextIOWrapper):  # students' names may not fit its encoding
+        sys.stdout.reconfigure(errors="replace")
     try:
         print(grade(options, partial(instructor_keys, COURSE, load_secret(options.secret_file))))
     except KeyboardInterrupt:

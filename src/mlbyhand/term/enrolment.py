@@ -124,11 +124,12 @@ def attach_worksheet(
     # Groups and anonymous marking leave no names to go by.
     undecided = [lesson for lesson, votes in agreement.items() if not votes]
     undecided = [lesson for lesson in undecided if lesson in owners or not owners]
-    if not lessons and len({e.claim.download for e in entries if e.lesson in undecided}) == 1:
+    downloads = {(e.claim.download, e.claim.downloaded) for e in entries if e.lesson in undecided}
+    if not lessons and len(downloads) == 1:
         lessons = undecided if from_moodle or len(undecided) == 1 else []
     for lesson in lessons or owners:
         term.worksheets[lesson] = sheet
-    if lessons or not from_moodle or {*agreement} <= {*term.worksheets}:
+    if lessons or not (from_moodle and agreement) or {*agreement} <= {*term.worksheets}:
         return []
     return [
         "The roster is the worksheet of another Moodle assignment, or of one that cannot be told, "

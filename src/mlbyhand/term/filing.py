@@ -76,7 +76,8 @@ def _read_downloads(entries: list[Entry]) -> None:
         entry.newest_download = newest[claim.download, claim.person.label, entry.lesson]
         if not entry.lesson and len(usual) == 1:
             entry.lesson = usual[0]
-        if entry.lesson not in usual:  # so Moodle's number is for another lesson's assignment
+        entry.is_stray = bool(claim.download) and entry.lesson not in usual
+        if entry.is_stray:  # so Moodle's number is for another lesson's assignment
             entry.claim = replace(claim, person=replace(claim.person, moodle_id=""))
 
 
@@ -129,6 +130,7 @@ def _resemblance(entry: Entry, arrival: Entry) -> int:
 
 def _refresh(entry: Entry, arrival: Entry) -> None:
     entry.gone, entry.is_withdrawn = 0, False
+    entry.is_stray &= arrival.is_stray
     if arrival.newest_download >= entry.newest_download:
         entry.claim, entry.newest_download = arrival.claim, arrival.newest_download
     entry.file, entry.depth = arrival.file, arrival.depth
@@ -195,9 +197,14 @@ def _named(entries: list[Entry], name: str, lessons: list[str] | None) -> Iterat
 
 
 def is_called(entry: Entry, name: str) -> bool:
-    return f"/{entry.file}".endswith("/" + name.replace("\\", "/").lstrip("/"))
+    """By the end of its label, or of any path at which it has been seen."""
+    ending = "/" + name.replace("\\", "/").lstrip("/")
+    return any(
+        f"/{path}".replace("\\", "/").endswith(ending) for path in [entry.file, *entry.places]
+    )
 
 
 def sender_of(claim: Claim) -> tuple[str, str]:
     """Equal for two uploads that one system has from one account."""
-    return claim.system, claim.person.canvas_id or f"{claim.person.label} {claim.person.number}"
+    person = claim.person
+    return claim.system, person.canvas_id or person.moodle_id or person.email or person.label

@@ -98,7 +98,8 @@ class _Run:
         earlier = [(entry.script, entry.lesson, entry.basis) for entry in term.entries]
         bases, run = self._mark(filed, {change.lesson for change in changes})
         if roster:
-            self._news += attach_worksheet(term, roster, labels, filed or self._within_reach())
+            lacking = [e for e in self._within_reach() if e.lesson not in term.worksheets]
+            self._news += attach_worksheet(term, roster, labels, filed or lacking)
         match_to_students(term, filed if roster else [])
         settled = Settlement(term, changes, self._asked_for or [])
         changed = record_changes(term, settled.rows)

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlbyhand.grading.intake.layouts import CANVAS, MOODLE, Claim, Layouts
+from mlbyhand.grading.intake.people import skeleton
 from mlbyhand.grading.intake.roster import RosterFile
 from mlbyhand.grading.intake.uploads import Upload
 from mlbyhand.term.enrolment import enrol
@@ -89,7 +90,8 @@ def _latest(runs: list[list[OldRow]]) -> list[OldRow]:
 
 def _claims(files: set[str], lessons: list[str]) -> dict[str, Claim]:
     """What the labels of Canvas's and Moodle's files still tell."""
-    uploads = {file: Upload(Path(), tuple(file.split("/")), Path()) for file in files}
+    parts = {file: file.replace("\ufffd", "").split("/") for file in files}
+    uploads = {file: Upload(Path(), tuple(parts[file]), Path()) for file in files}
     layouts = Layouts(list(uploads.values()), lessons)
     claims = {file: layouts.claims(upload)[0] for file, upload in uploads.items()}
     return {file: claim for file, claim in claims.items() if claim.system in (CANVAS, MOODLE)}
@@ -100,7 +102,8 @@ def _enrol(term: Term, run: list[OldRow], claims: dict[str, Claim]) -> None:
 
     def shows_a_roster(row: OldRow) -> bool:
         if row.file in claims:
-            return row.label != claims[row.file].person.label and bool(row.person.name)
+            is_renamed = skeleton(row.label) != skeleton(claims[row.file].person.label)
+            return is_renamed and bool(row.person.name)
         is_gradescope = bool(re.search(r"/submission_\d+/", row.file))
         return row.status == MISSING or bool(row.file and row.person.name and not is_gradescope)
 
@@ -117,6 +120,8 @@ def _enrol(term: Term, run: list[OldRow], claims: dict[str, Claim]) -> None:
 def _entry(number: int, row: OldRow, claim: Claim | None) -> Entry:
     if not claim or not (row.is_matched or claim.person.label == row.label):
         claim = Claim(replace(row.person, moodle_id=row.participant), (row.label,))
+    elif skeleton(claim.person.name) == skeleton(row.person.name):
+        claim = replace(claim, person=replace(claim.person, name=row.person.name))
     entry = Entry(
         number, row.lesson, claim, row.file, script=f"{_CARRIED} {number}", is_carried=True
     )

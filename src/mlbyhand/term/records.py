@@ -23,6 +23,7 @@ class Entry:
     script: str = ""  # the digest of its code
     written: list[str] = field(default_factory=list)
     newest_download: str = ""  # that held it, in a form that sorts
+    is_stray: bool = False  # its system collected it in what is mainly another lesson's download
 
     students: list[str] = field(default_factory=list)  # their labels on the roster
     doubt: str = ""  # about whose it is

@@ -26,6 +26,11 @@ class Row:
         return self.status in (GRADED, BY_HAND)
 
     @property
+    def needs_attention(self) -> bool:
+        is_settled = self.counts or self.status.startswith(("duplicate", "superseded"))
+        return bool(self.concerns) or not is_settled
+
+    @property
     def file(self) -> str:
         return self.entry.file if self.entry else ""
 

@@ -143,6 +143,8 @@ class Settlement:
         if not marked or (named := named or evident_choice(marked)):
             return named, []
         standing = next((entry for entry in marked if self._stood(student, entry)), None)
+        proper = [entry for entry in contenders(marked) if not entry.is_stray]
+        standing = (evident_choice(proper) if proper else None) or standing
         script = standing.script if standing else None
         return standing, [entry for entry in contenders(marked) if entry.script != script]
 

@@ -17,10 +17,13 @@ CANVAS, MOODLE, GRADESCOPE, NBGRADER = "Canvas", "Moodle", "Gradescope", "nbgrad
 GRADESCOPE_INDEX, NBGRADER_TIME = "submission_metadata.yml", "timestamp.txt"
 MOODLE_PARTICIPANT = "Participant"  # everybody's name, when marking is anonymous
 
-_CANVAS = re.compile(
-    r"(?:(?:LATE_)?(?P<anonymous>anon_[^\W_]{5})|(?P<name>\w*?)_(?:LATE_)?(?P<id>[1-9]\d*))"
-    r"_(?:(?P<attachment>[1-9]\d*)_(?P<original>.+)|text\.html|link\.html)"
+_CANVAS_NAME = (
+    r"(?:(?:LATE_)?(?P<anonymous>anon_[^\W_]{{5}})|(?P<name>{name})_(?:LATE_)?(?P<id>{number}))"
+    r"_(?:(?P<attachment>{number})_(?P<original>.+)|text\.html|link\.html)"
 )
+_PLAINLY_CANVAS = re.compile(_CANVAS_NAME.format(name=r"\d*[^\W\d_]\w*?", number=r"[1-9]\d{2,}"))
+# Short numbers are as likely to be a date, unless the folder's other files are Canvas's.
+_PERHAPS_CANVAS = re.compile(_CANVAS_NAME.format(name=r"[^\W_]*", number=r"[1-9]\d*"))
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_.*")
 _GROUP_NAME = re.compile(r"\b(team|group)(?![a-z])", re.I)
 _OTTER_TIME = re.compile(r"_(\d{4}_\d\d_\d\dT\d\d_\d\d_\d\d_\d+)")
@@ -81,7 +84,7 @@ class Layouts:
                 if match := _MOODLE.fullmatch(part):
                     if not match["id"] or _GROUP_NAME.search(match["name"]):
                         self._group_downloads.add(_container(upload, depth))
-                elif match := _CANVAS.fullmatch(part):
+                elif match := _canvas_match(part):
                     canvas_names[_container(upload, depth)].append(match)
         self._canvas_senders = {
             container: _count_canvas_senders(matches) for container, matches in canvas_names.items()
@@ -94,7 +97,7 @@ class Layouts:
                 return [replace(claim, download=_container(upload, depth)) for claim in group]
             if match := _MOODLE.fullmatch(part):
                 return [self._moodle_claim(upload, depth, match)]
-            if (match := _CANVAS.fullmatch(part)) and (
+            if (match := _canvas_match(part)) and (
                 claim := self._canvas_claim(upload, depth, match)
             ):
                 return [claim]
@@ -190,18 +193,15 @@ def _container(upload: Upload, depth: int) -> str:
     return outer.as_posix()
 
 
+def _canvas_match(part: str) -> re.Match[str] | None:
+    return _PLAINLY_CANVAS.fullmatch(part) or _PERHAPS_CANVAS.fullmatch(_OTTER_TIME.sub("", part))
+
+
 def _count_canvas_senders(matches: list[re.Match[str]]) -> int:
     """Of the files in one folder. None at all, if their numbers are more like dates than ids."""
     senders = {(match["id"], match["name"] or match["anonymous"]) for match in matches}
     ids = {number or name for number, name in senders}
-    is_plainly_canvas = any(
-        match["anonymous"]
-        or (
-            not match["name"].isdigit()
-            and min(len(match["id"]), len(match["attachment"] or "any")) >= 3
-        )
-        for match in matches
-    )
+    is_plainly_canvas = any(match.re is _PLAINLY_CANVAS for match in matches)
     is_a_year = len(ids) == 1 < len(senders) and re.fullmatch(r"20\d\d", min(ids))
     return len(ids) if is_plainly_canvas and not is_a_year else 0
 

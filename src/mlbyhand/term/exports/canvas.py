@@ -53,9 +53,14 @@ def write_canvas(
     for lesson, column in columns.items():
         if scaling := column.scaling(possible[lesson]):
             notes.append(f"{lesson} goes to Canvas's {column.heading!r}, {scaling}.")
+        elif column.heading != lesson and not column.points:
+            notes.append(
+                f"The roster gives {column.heading!r} no points, so {lesson} goes to it unscaled, "
+                f"out of {possible[lesson]:g}."
+            )
     if term.canvas_columns and (new := [n for n in lessons if columns[n].heading == n]):
         notes.append(
-            f"No one column of Canvas's has the name of {listing(new)}, so Canvas will offer to make "
+            f"Canvas has no one column named for {listing(new)}, so it will offer to make "
             f"an assignment. To use an existing one, name it in {FILE_NAME}."
         )
     return notes

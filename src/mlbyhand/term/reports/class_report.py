@@ -67,7 +67,7 @@ def write_class_report(
 ) -> None:
     pieces = PAGES.get_template("class_report.html").generate(
         tallies=tallies,
-        attention=[row for row in rows if not row.counts or row.concerns],
+        attention=[row for row in rows if row.needs_attention],
         warnings=warnings,
         median=statistics.median,
         commonest=lambda groups: sorted(groups.values(), key=lambda group: -len(group.rows)),

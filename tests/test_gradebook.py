@@ -210,6 +210,16 @@ def test_a_roster_given_late_is_remembered_and_may_change(instructor):
     assert instructor.statuses("ada2@example.edu") == ["missing", "missing"]
 
 
+def test_a_namesakes_leaving_gives_nobody_their_work(instructor):
+    both = "Name,Username\nBob Wu,bob1\nBob Wu,bob2\nAda Lovelace,ada\n"
+    instructor.save({"1.zip": moodle(9001, notebook(WELCOME, 1)), "roster.csv": both})
+    instructor.adjust(f"Ada Lovelace,{WELCOME},1,Written question")
+    instructor.grade("1.zip", "--roster", "roster.csv")
+    instructor.save({"roster.csv": 'Name,Username\n"Wu, Bob",bob1\n"Lovelace, Ada",ada\n'})
+    instructor.grade("--roster", "roster.csv")
+    assert instructor.scores == {("ada", WELCOME): 10, ("Bob Wu_32", WELCOME): 10}
+
+
 def test_doubtful_adjustments_are_held_and_plain_ones_are_shown(instructor):
     names = ["slip", "twice", "00123", "zero", "even", "dust", "extra", "full", "over"]
     files = {f"in/{name}.ipynb": notebook(KNN, name != "full") for name in names}

@@ -100,7 +100,7 @@ class _Run:
         if roster:
             lacking = [e for e in self._within_reach() if e.lesson not in term.worksheets]
             self._news += attach_worksheet(term, roster, labels, filed or lacking)
-        match_to_students(term, filed if roster else [])
+        match_to_students(term, filed, bool(roster))
         settled = Settlement(term, changes, self._asked_for or [])
         changed = record_changes(term, settled.rows)
         for replaced in {*earlier} - {(e.script, e.lesson, e.basis) for e in term.entries}:

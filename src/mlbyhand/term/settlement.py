@@ -80,7 +80,7 @@ class Settlement:
             for student in students:
                 changes[student][change.lesson].append(change)
             if not students:
-                several = self._known_as.get(_plain(change.student))
+                several = self._fitting(change.student)
                 why = "fits several students" if several else "is nobody in the gradebook"
                 self._hold({change: f"{change.student!r} {why}"})
         return changes
@@ -91,8 +91,11 @@ class Settlement:
             return {name.casefold()}
         if senders := self._senders.get((name.casefold(), lesson)):
             return senders
-        students = self._known_as.get(_plain(name), set())
+        students = self._fitting(name)
         return students if len(students) == 1 else set()
+
+    def _fitting(self, name: str) -> set[str]:
+        return self._known_as.get(_plain(name)) or self._known_as.get(f"name {squash(name)}", set())
 
     def _settle(
         self, student: str, lesson: str, entries: list[Entry], changes: list[Adjustment]
@@ -112,6 +115,11 @@ class Settlement:
         if not counting and changes and (is_whole or (carried and carried.is_whole_grade)):
             possible = max([e.possible for e in marked] or [self._term.possible.get(lesson, 0)])
             counting = Row(self._people[student], lesson, BY_HAND, possible)
+            if not is_whole:
+                counting.concerns.append(
+                    "these points have been its whole grade since before the upgrade; "
+                    "if that is meant, move them to the column score"
+                )
             rows = [counting, *(row for row in rows if row.status != MISSING)]
         if counting:
             self._adjust(counting, changes, carried.points if carried else None)
@@ -212,10 +220,9 @@ def _status(entry: Entry, chosen: Entry | None, rivals: list[Entry]) -> str:
 def _names_of(people: dict[str, Person]) -> dict[str, set[str]]:
     students = defaultdict(set)
     for student, person in people.items():
-        for name in filter(
-            None, (person.label, person.login, person.number, person.email, person.name)
-        ):
-            students[_plain(name)].add(student)
+        ids = filter(None, (person.label, person.login, person.number, person.email))
+        for name in [*map(_plain, ids), *(f"name {name}" for name in spellings(person.name))]:
+            students[name].add(student)
     return students
 
 

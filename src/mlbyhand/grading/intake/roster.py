@@ -26,7 +26,6 @@ _KNOWN = {heading for headings in _COLUMNS.values() for heading in headings}
 _GROUP_COLUMNS = ("group", "groups", "groupname", "team", "teamname")
 _CANVAS_ASSIGNMENT = re.compile(r".* \(\d+\)")
 _FILLERS = ("answers", "done", "draft", "final", "new", "solution", "solutions", "solved", "work")
-NOT_LISTED = "not on the roster"
 _FOR_A_GROUP = (
     "Canvas names this upload {!r}. If that is a group, "
     "give a roster with a Group column, so that its other members get the grade"
@@ -73,7 +72,7 @@ class Roster:
                 return matches[0], doubt
             if matches:
                 return None, f"the name fits {len(matches)} students on the roster"
-        return None, NOT_LISTED
+        return None, "not on the roster"
 
     def _candidates(self, claim: Claim) -> Iterator[tuple[set[Person], str, Person]]:
         """With each, the doubt, and the ids that a candidate must not contradict."""

@@ -787,9 +787,9 @@ fine_tuning_loss.public(
 fine_tuning_loss.public(
     "Three examples with features of either sign, and an encoder of two layers.",
     encoder=NARROWING,
-    head=TEXT_DECODER,
+    head=WIDENING,
     X=[[1.0, -1.0, -2.0], [-2.0, 1.0, 2.0], [0.0, 1.0, 0.0]],
-    y=[0, 1, 0],
+    y=[0, 2, 1],
     activation="tanh",
 )
 

@@ -401,6 +401,13 @@ self_attention.public(
     n_heads=2,
     cache=some_cache(FIXED, 1, 1, 1, 2),
 )
+self_attention.public(
+    "Three new tokens, and two in the cache.",
+    X=ROWS[:, :2],
+    block=_NARROW,
+    n_heads=1,
+    cache=(BATCH[0, :2, 2:], BATCH[1, :2, 2:]),
+)
 
 
 @self_attention.hidden
@@ -623,6 +630,12 @@ transformer_block.public(
 )
 transformer_block.public(
     "With a cache.", X=ROWS[:1], block=BLOCK, n_heads=2, cache=some_cache(FIXED, 2, 4)
+)
+transformer_block.public(
+    "Shifts of the other sign.",
+    X=ROWS[:1],
+    block=BLOCK | dict(shift_1=-BLOCK["shift_1"], shift_2=-BLOCK["shift_2"]),
+    n_heads=1,
 )
 
 

@@ -511,9 +511,9 @@ standardize.public(
     X_other=[[0.3, 7.0], [0.5, 4.0]],
 )
 standardize.public(
-    "Three features with negative values. The first never varies.",
-    X_train=[[-2.0, -7.0, 4.0], [-2.0, 3.0, -2.0]],
-    X_other=[[-3.0, -12.0, 7.0]],
+    "Three features with negative values. The first never varies, and the last varies little.",
+    X_train=[[-2.0, -7.0, 0.04], [-2.0, 3.0, -0.02]],
+    X_other=[[-3.0, -12.0, 0.07]],
 )
 
 

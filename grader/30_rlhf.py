@@ -58,6 +58,9 @@ response_loss.public(
     prompt_lengths=[1],
     lengths=[4],
 )
+response_loss.public(
+    "A long prompt.", log_p=[[-1.0, -2.0, -4.0, -8.0, -0.5, -1.5]], prompt_lengths=[4], lengths=[6]
+)
 
 
 @response_loss.hidden
@@ -457,6 +460,9 @@ kl_optimal_policy.public(
 kl_optimal_policy.public(
     "A tiny β, and negative rewards.", reference=[0.4, 0.6], rewards=[-9.0, -9.01], beta=0.01
 )
+kl_optimal_policy.public(
+    "Rewards that are thousands of times β.", reference=[0.5, 0.5], rewards=[50.0, 49.99], beta=0.01
+)
 
 
 @kl_optimal_policy.hidden
@@ -609,6 +615,14 @@ kl_shaped_rewards.public(
     mask=[[T, T]],
     beta=0.4,
 )
+kl_shaped_rewards.public(
+    "Three rows, each with a response in another place.",
+    scores=[1.0, 2.0, 4.0],
+    log_p=[[-2.0, -4.0], [-5.0, -5.0], [-2.0, -1.0]],
+    log_p_ref=[[-3.0, -2.0], [-3.0, -1.0], [-2.0, -5.0]],
+    mask=[[T, T], [T, F], [F, T]],
+    beta=0.5,
+)
 
 
 @kl_shaped_rewards.hidden
@@ -756,6 +770,9 @@ token_advantages.public(
     "One response token has a return of exactly 0.",
     rewards=[[0.6, 0.0], [-0.2, 1.3]],
     mask=[[T, T], [T, T]],
+)
+token_advantages.public(
+    "Negative returns.", rewards=[[-1.0, -2.0], [0.5, -4.0]], mask=[[T, T], [T, T]]
 )
 
 
@@ -933,6 +950,14 @@ clipped_objective.public(
     **with_ratios([[1.0]]),
     advantages=[[0.5]],
     mask=[[T]],
+    epsilon=0.2,
+)
+clipped_objective.public(
+    "Three rows, in which the old log-probabilities differ too.",
+    log_p=[[-1.6, -1.5, -1.5], [-2.4, -1.5, -1.6], [-1.7, -2.0, -2.3]],
+    log_p_old=[[-1.7, -1.6, -2.2], [-2.0, -2.1, -1.6], [-2.5, -1.8, -1.9]],
+    advantages=[[-3.0, 1.0, -3.0], [2.0, 0.0, 3.0], [-3.0, 2.0, -3.0]],
+    mask=[[T, T, F], [F, T, T], [F, F, T]],
     epsilon=0.2,
 )
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rewrite the three pinned requirement lists from pyproject.toml. Needs uv.
+# Rewrite the pinned requirement lists from pyproject.toml. Needs uv.
 # A pin that still suits is kept. Options go to uv: --upgrade, or --upgrade-package NAME.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -9,7 +9,7 @@ header="# Written by scripts/pin.sh."
 pins=$(mktemp)
 trap 'rm "$pins"' EXIT
 grep -hv '^-e' requirements.txt requirements-dev.txt binder/requirements.txt > "$pins"
-pin pyproject.toml --group dev --group binder --output-file "$pins" "$@" > /dev/null
+pin pyproject.toml --group dev --group binder --group autograder --output-file "$pins" "$@" > /dev/null
 
 # A pin without a wheel would need a compiler on the student's machine.
 export MACOSX_DEPLOYMENT_TARGET=12.0
@@ -26,3 +26,4 @@ done
 { echo "$header"; pin pyproject.toml -c "$pins"; echo "-e ."; } > requirements.txt
 { echo "$header"; pin --group dev -c "$pins"; } > requirements-dev.txt
 { echo "$header"; pin --group binder -c "$pins"; } > binder/requirements.txt
+{ echo "$header"; pin --group autograder -c "$pins"; } > src/mlbyhand/authoring/templates/autograder_requirements.txt

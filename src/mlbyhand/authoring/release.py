@@ -1,28 +1,16 @@
 """`mlbyhand release`: the handout, and what the instructor keeps for each way of grading."""
 
-import contextlib
-import json
-import re
-import sys
-import tempfile
 from pathlib import Path
 
+from mlbyhand.authoring.autograders import write_gradescope_zip, write_otter_zip, write_tests
 from mlbyhand.authoring.build import write_text
-from mlbyhand.authoring.handout import TEMPLATES, write_handout
+from mlbyhand.authoring.handout import write_handout
 from mlbyhand.authoring.keys import LessonBank
-from mlbyhand.authoring.notebooks import STUB, nbgrader_notebook, notebook_text, solved_notebook
-from mlbyhand.authoring.student_package import copy_data, copy_package
+from mlbyhand.authoring.nbgrader_settings import write_settings
+from mlbyhand.authoring.notebooks import nbgrader_notebook, notebook_text, solved_notebook
 from mlbyhand.course.layout import Course
 from mlbyhand.course.mode import NBGRADER_KEYS
-from mlbyhand.course.saved_notebook import WRITTEN_PLACEHOLDER
 from mlbyhand.errors import CourseError
-from mlbyhand.marking.otter_file import otter_file_text
-from mlbyhand.marking.records import Key
-
-_KERNEL_NEEDS = re.compile(
-    r"^(?:anywidget|autograd|gymnasium|ipywidgets|matplotlib|numpy|pillow|scikit-learn|scipy|tokenizers)==.*",
-    re.MULTILINE,
-)
 
 
 def release(course: Course, lessons: list[str], out: Path, secret: bytes) -> str:
@@ -44,13 +32,12 @@ def release(course: Course, lessons: list[str], out: Path, secret: bytes) -> str
             out / "nbgrader" / "source" / lesson / f"{lesson}.ipynb", notebook_text(marked_up)
         )
         # Not in source/, whose files nbgrader copies into releases and feedback.
-        _write_tests(lesson_keys, out / "nbgrader" / NBGRADER_KEYS)
-        _write_autograder(course, lesson, lesson_keys, out / "otter" / f"{lesson}.zip")
-    if not (config := out / "nbgrader" / "nbgrader_config.py").exists():
-        template = (TEMPLATES / "nbgrader_config.py.txt").read_text()
-        write_text(config, template.format(stub=STUB, placeholder=WRITTEN_PLACEHOLDER))
+        write_tests(lesson_keys, out / "nbgrader" / NBGRADER_KEYS)
+        write_otter_zip(course, lesson, lesson_keys, out / "otter" / f"{lesson}.zip")
+        write_gradescope_zip(course, lesson, lesson_keys, out / "gradescope" / f"{lesson}.zip")
+    notes += write_settings(out / "nbgrader")
     # If OUT lies in a repository, the answers stay out of it.
-    for folder in ("solved", "otter", "nbgrader"):
+    for folder in ("solved", "otter", "gradescope", "nbgrader"):
         write_text(out / folder / ".gitignore", "*\n")
 
     lines = [
@@ -58,26 +45,3 @@ def release(course: Course, lessons: list[str], out: Path, secret: bytes) -> str
         f"Give students only {out / 'handout'}: the other folders hold answers.",
     ]
     return "\n".join(lines + notes)
-
-
-def _write_tests(keys: list[Key], folder: Path) -> None:
-    by_name = {key.name: key for key in keys}
-    for key in keys:
-        helpers = [by_name[name] for name in key.calls]
-        write_text(folder / f"{key.name}.py", otter_file_text([*helpers, key]))
-
-
-def _write_autograder(course: Course, lesson: str, keys: list[Key], path: Path) -> None:
-    from otter.generate import main as generate  # takes seconds, and only this needs it
-
-    path.parent.mkdir(exist_ok=True)
-    pins = _KERNEL_NEEDS.findall((course.root / "binder" / "requirements.txt").read_text())
-    # Otter takes files only from the working folder. It puts them beside the submission.
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        _write_tests(keys, Path("tests"))
-        copy_package(Path("mlbyhand"))
-        copy_data(course, [lesson], Path("mlbyhand", "material", "data"))
-        write_text(Path("requirements.txt"), "\n".join(pins))
-        write_text(Path("otter_config.json"), json.dumps({"show_hidden": True}))
-        version = f"{sys.version_info.major}.{sys.version_info.minor}"
-        generate(output_path=str(path), files=["mlbyhand"], python_version=version)

@@ -3,6 +3,7 @@
 import ast
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from mlbyhand.course.layout import PACKAGE, Course
@@ -12,9 +13,9 @@ _STUDENT_SIDE = ("marking", "course", "classroom", "widgets", "lab_config")
 _CREDITS = "LICENSES.md"
 
 
-def copy_package(target: Path) -> None:
+def copy_package(target: Path, also: Sequence[str] = ()) -> None:
     shutil.rmtree(target, ignore_errors=True)
-    for name in _STUDENT_SIDE:
+    for name in (*_STUDENT_SIDE, *also):
         shutil.copytree(
             PACKAGE / name, target / name, ignore=shutil.ignore_patterns("__pycache__", ".*")
         )

@@ -6,6 +6,7 @@ import sys
 GRADING_VARIABLE = "MLBYHAND_GRADING"
 NBGRADER_VARIABLE = "NBGRADER_EXECUTION"
 NBGRADER_KEYS = "hidden_tests"  # a folder at the top of an nbgrader course
+AUTOGRADER_LESSON = "lesson.json"  # at the top of an autograder zip
 
 
 def is_nbgrader() -> bool:

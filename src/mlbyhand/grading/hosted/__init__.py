@@ -1,0 +1,1 @@
+"""Grade one submission from inside another system: Gradescope, otter or nbgrader."""

@@ -1,4 +1,4 @@
-"""One student notebook, graded by `mlbyhand grade`, stock otter and stock nbgrader."""
+"""One student notebook, graded by `mlbyhand grade`, otter and nbgrader."""
 
 import html
 import json
@@ -6,6 +6,8 @@ import re
 import shutil
 import subprocess
 import sys
+import uuid
+from copy import deepcopy
 
 import nbformat
 import pytest
@@ -28,6 +30,7 @@ from tests.support.lessons import (
     telling_lines,
     untouched,
 )
+from tests.support.messy_notebook import messy_notebook
 
 pytestmark = pytest.mark.xdist_group("grade")
 STUDENTS = {"solved": solved, "half": lambda name: half_wrong(name)[0], "untouched": untouched}
@@ -55,7 +58,7 @@ def graded_class(tmp_path_factory, secret_file):
     for lesson in LESSONS:
         for student, make in STUDENTS.items():
             save(make(lesson), folder / "in" / student / lesson / f"{lesson}.ipynb")
-    for student, notebook in ODD_ONES.items():
+    for student, notebook in (ODD_ONES | {"messy": messy_notebook()}).items():
         save(notebook, folder / "in" / student / WELCOME / f"{WELCOME}.ipynb")
     release = ["release", folder / "release", "--secret", secret_file, "--lessons", *SAMPLE]
     assert mlbyhand(*release).returncode == 0
@@ -69,11 +72,41 @@ def nbgrader(course, *arguments):
     return done.stdout
 
 
+def copied_and_pasted():
+    """A right welcome notebook, after every way of copying a cell."""
+    notebook, blank = solved(WELCOME), untouched(WELCOME)
+
+    def place(role, within=notebook):
+        roles = [cell.metadata.get("nbgrader", {}).get("grade_id") for cell in within.cells]
+        return roles.index(role)
+
+    def copy(role, within=notebook, **changes):
+        cell = deepcopy(within.cells[place(role, within)])
+        cell.update(id=uuid.uuid4().hex, **changes)
+        return cell
+
+    cells = notebook.cells
+    cells.insert(place("error_rate"), copy("error_rate-answer"))
+    cells.insert(0, copy("error_rate"))  # a check, above its answer
+    cells.insert(place("majority_vote"), copy("majority_vote-answer", blank))
+    # An answer worked out in a copy of its check's cell, at the end.
+    answer = cells[place("guessing_error-answer")]
+    cells.append(copy("guessing_error", source=answer.source))
+    answer.source = copy("guessing_error-answer", blank).source
+    # An answer typed again in a new cell, and its check lost.
+    del cells[place("squared_distances")]
+    cells[place("squared_distances-answer")].metadata = {}
+    cells += [copy("written", blank), copy("knn_predict", solved("02_knn"))]
+    return notebook
+
+
 @pytest.fixture(scope="module")
 def nbgrader_course(graded_class):
     course = graded_class[0] / "release/nbgrader"
-    unreleased = shutil.ignore_patterns(*(f"{name}*" for name in LESSONS if name not in SAMPLE))
-    shutil.copytree(graded_class[0] / "in", course / "submitted", ignore=unreleased)
+    unreleased = [f"{name}*" for name in LESSONS if name not in SAMPLE]
+    left_out = shutil.ignore_patterns("messy", *unreleased)  # its `exit()` ends nbgrader's kernel
+    shutil.copytree(graded_class[0] / "in", course / "submitted", ignore=left_out)
+    save(copied_and_pasted(), course / f"submitted/copier/{WELCOME}/{WELCOME}.ipynb")
     for step in ("generate_assignment", "autograde", "generate_feedback"):
         nbgrader(course, step, "*")
     return course
@@ -116,13 +149,17 @@ def test_hidden_cases_and_time_limits_count(graded_class):
 
 
 def assert_otter_agrees(folder, student, lesson, results_file):
-    theirs = {t["name"]: t for t in json.loads(results_file.read_text())["tests"] if "score" in t}
-    assert {n: (t["score"], t["max_score"]) for n, t in theirs.items()} == scores(
-        folder, student, lesson
-    )
-    for name, ours in results(folder, student, lesson).items():
-        if not ours["score"]:
-            assert ours["output"].splitlines()[1] in html.unescape(theirs[name]["output"])
+    """Returns what otter shows at once."""
+    public, *later = json.loads(results_file.read_text())["tests"]
+    assert [public["visibility"], *{t["visibility"] for t in later}] == [
+        "visible",
+        "after_published",
+    ]
+    assert {t["name"]: (t["score"], t["max_score"], t["output"]) for t in later} == {
+        name: (t["score"], t["max_score"], t["output"])
+        for name, t in results(folder, student, lesson).items()
+    }
+    return public["output"]
 
 
 @each_submission
@@ -140,18 +177,41 @@ def test_stock_otter_run_gives_the_same_scores(graded_class, student, lesson_id,
     assert_otter_agrees(folder, student, lesson_id, tmp_path / "results.json")
 
 
-def test_the_zip_works_in_gradescopes_layout_without_this_package(graded_class, sampled, tmp_path):
-    folder, python = graded_class[0], borrowing_environment(tmp_path / "env")
-    shutil.unpack_archive(folder / f"release/otter/{sampled}.zip", tmp_path / "source")
-    shutil.copytree(folder / f"in/half/{sampled}", tmp_path / "submission")
+def run_otter_in_gradescopes_layout(folder, student, lesson, tmp_path):
+    python = borrowing_environment(tmp_path / "env")
+    shutil.unpack_archive(folder / f"release/otter/{lesson}.zip", tmp_path / "source")
+    shutil.copytree(folder / f"in/{student}/{lesson}", tmp_path / "submission")
     (tmp_path / "results").mkdir()
     (tmp_path / "submission_metadata.json").write_text("{}")
-    script = (
-        (tmp_path / "source/run_otter.py").read_text().replace('"/autograder"', repr(str(tmp_path)))
-    )
+    script = tmp_path / "source/run_otter.py"
+    script.write_text(script.read_text().replace('"/autograder"', repr(str(tmp_path))))
     assert subprocess.run([python, "-c", "import mlbyhand"], capture_output=True).returncode == 1
-    subprocess.run([python, "-c", script], check=True, capture_output=True, timeout=180)
-    assert_otter_agrees(folder, "half", sampled, tmp_path / "results/results.json")
+    subprocess.run([python, script], check=True, capture_output=True, timeout=180)
+    return assert_otter_agrees(folder, student, lesson, tmp_path / "results/results.json")
+
+
+def test_the_zip_works_in_gradescopes_layout_without_this_package(graded_class, sampled, tmp_path):
+    shown = run_otter_in_gradescopes_layout(graded_class[0], "half", sampled, tmp_path)
+    assert bank(sampled).exercises[0].mistakes[0].message in shown
+
+
+def test_otter_survives_what_would_stop_its_kernel_and_claims_no_more_than_passed(
+    graded_class, tmp_path
+):
+    folder = graded_class[0]
+    shown = run_otter_in_gradescopes_layout(folder, "messy", WELCOME, tmp_path)
+    assert "len(y) < 2 else '<b>&'" in shown
+    assert "squared_distances: passed" in shown
+    assert "All test cases passed" not in shown
+    assert scores(folder, "messy", WELCOME)["squared_distances"][0] == 0
+
+
+def test_copied_and_pasted_cells_cost_nothing_under_nbgrader(nbgrader_course):
+    with Gradebook(f"sqlite:///{nbgrader_course}/gradebook.db") as book:
+        grades = book.find_submission_notebook(WELCOME, WELCOME, "copier").grades
+        theirs = {grade.name: grade.auto_score for grade in grades}
+    assert theirs.pop("written") is None  # which awaits marking, where a blank one gets 0
+    assert theirs == {name: key.points for name, key in keys(WELCOME).items()}
 
 
 @each_submission

@@ -9,7 +9,9 @@ import urllib.request
 
 import nbformat
 import pytest
+from traitlets.config import Application, Config
 
+from mlbyhand.authoring.nbgrader_settings import write_settings
 from mlbyhand.course.index import read_index
 from mlbyhand.course.layout import COURSE, Course
 from mlbyhand.marking.otter_file import read_keys
@@ -99,6 +101,25 @@ def test_releasing_more_lessons_touches_nobodys_work(tmp_path):
     assert {(tmp_path / name).read_text() for name in theirs} == {"somebody's work"}
     assert list(read_index(handout)) == ["00_welcome", "06_gradient_descent"]
     assert names_in(handout.data) == ["LICENSES.md", "auto_mpg.csv", "penguins.csv"]
+
+
+def test_our_nbgrader_steps_reach_an_edited_configuration_or_it_says_what_to_add(tmp_path):
+    def steps():
+        settings = Application._load_config_files("nbgrader_config", [str(tmp_path)])
+        merged = Config()
+        for config, _ in settings:
+            merged.merge(config)
+        return " ".join(merged.Autograde.sanitize_preprocessors)
+
+    config = tmp_path / "nbgrader_config.py"
+    config.write_text("c = get_config()\nc.Execute.timeout = 60\n")
+    assert write_settings(tmp_path) == write_settings(tmp_path) == []
+    assert steps().count("OneCellForEachRole") == 1
+
+    config.write_text("c = get_config()\nc.Autograde.sanitize_preprocessors = ['my.Step']\n")
+    (note,) = write_settings(tmp_path)
+    assert 'OneCellForEachRole" to it, before DeduplicateIds' in note
+    assert steps() == "my.Step"
 
 
 def test_an_unknown_lesson_is_refused(tmp_path):

@@ -1,6 +1,7 @@
 """Two steps for `nbgrader autograde`, so that copied, pasted and moved cells cost nothing."""
 
 import contextlib
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,8 @@ class OneCellForEachRole(NbGraderPreprocessor):  # type: ignore[misc]
 
         cells = []
         for cell in nb.cells:
-            if holders.get(name := _role(cell)) is not cell:
+            name = _role(cell)
+            if name not in holders or holders[name] is not cell:
                 cell.metadata.pop("nbgrader", None)
             elif originals[name][1] and cell.source != originals[name][0]:
                 cells.append(_plain_copy(cell))  # nbgrader is about to overwrite it
@@ -82,10 +84,7 @@ def _raised(cell: NotebookNode) -> bool:
 
 
 def _plain_copy(cell: NotebookNode) -> NotebookNode:
-    is_code = cell.cell_type == "code"
-    new = nbformat.v4.new_code_cell if is_code else nbformat.v4.new_markdown_cell
-    copy: NotebookNode = new(cell.source)
-    return copy
+    return NotebookNode(cell, id=uuid.uuid4().hex, metadata=NotebookNode())
 
 
 def _empty_answer(name: str) -> NotebookNode:

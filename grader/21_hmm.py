@@ -591,6 +591,9 @@ hmm_backward.public(
     B=[[0.8, 0.2, 0.0], [0.4, 0.6, 0.0], [0.2, 0.3, 0.5]],
     obs=[1, 2],
 )
+hmm_backward.public(
+    "A longer run of very rare words.", A=RARE_WORDS["A"], B=RARE_WORDS["B"], obs=[0, 1, 1] * 8
+)
 hmm_backward.mistake("transposed_transitions", TRANSPOSED, ("quiet_log(A)", "quiet_log(A.T)"))
 hmm_backward.mistake(
     "this_word",

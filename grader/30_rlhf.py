@@ -960,6 +960,13 @@ clipped_objective.public(
     mask=[[T, T, F], [F, T, T], [F, F, T]],
     epsilon=0.2,
 )
+clipped_objective.public(
+    "Ratios within the limits, and advantages of several sizes.",
+    **with_ratios([[1.0, 1.1, 1.1]]),
+    advantages=[[0.1, 0.7, 0.0]],
+    mask=[[T, T, T]],
+    epsilon=0.2,
+)
 
 
 @clipped_objective.hidden

@@ -1023,6 +1023,12 @@ adaboost.public(
     rounds=6,
 )
 adaboost.public("Many rounds, long after the vote is perfect.", **THREE_STUMPS, rounds=10)
+adaboost.public(
+    "Four good voters, each wrong about one example of the eight.",
+    pool=(1 - 2 * np.eye(8, 4, dtype=int)) * np.tile([[1], [-1]], (4, 1)),
+    y=[1, -1] * 4,
+    rounds=6,
+)
 
 
 @adaboost.hidden

@@ -153,7 +153,7 @@ path_log_probability.public("Repeated states.", **NO_ZEROS, obs=[2, 0, 0, 1], st
 path_log_probability.public("An impossible path.", **TOY, obs=[0, 1], states=[1, 1])
 path_log_probability.public(UNDERFLOW, **RARE_WORDS, states=[0] * 5 + [1] * 7)
 path_log_probability.public(
-    "The toy's states in another order, beginning and ending with a verb.",
+    "A path that begins and ends with a verb.",
     **TOY,
     obs=[2, 0, 3, 2],
     states=[2, 0, 1, 2],

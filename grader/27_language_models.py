@@ -215,6 +215,7 @@ perplexity.public("Always one in ten.", chances=(np.full(3, 0.1),))
 perplexity.public(
     "Sentences of different lengths.", chances=(np.array([0.5, 0.5, 0.5]), np.array([1 / 32]))
 )
+perplexity.public("One token was certain.", chances=(np.array([1.0, 0.25]),))
 perplexity.public(
     "A product too small for a float.", chances=(np.full(240, 0.05), np.full(20, 0.1))
 )
@@ -1197,7 +1198,7 @@ learn_merges.public(
     steps=2,
 )
 learn_merges.public(
-    "A word holds the same pair twice, and that decides a close contest.",
+    "A pair that occurs twice in a rare word still loses.",
     word_counts={"papa": 1, "so": 4},
     steps=1,
 )

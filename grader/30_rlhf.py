@@ -961,10 +961,10 @@ clipped_objective.public(
     epsilon=0.2,
 )
 clipped_objective.public(
-    "Ratios within the limits, and advantages of several sizes.",
-    **with_ratios([[1.0, 1.1, 1.1]]),
-    advantages=[[0.1, 0.7, 0.0]],
-    mask=[[T, T, T]],
+    "Ratios within the limits, and small advantages of either sign.",
+    **with_ratios([[1.15, 0.85]]),
+    advantages=[[0.1, -0.5]],
+    mask=[[T, T]],
     epsilon=0.2,
 )
 

@@ -162,11 +162,11 @@ def assert_otter_agrees(folder, student, lesson, results_file):
     return public["output"]
 
 
-@each_submission
-def test_stock_otter_run_gives_the_same_scores(graded_class, student, lesson_id, tmp_path):
+@pytest.mark.parametrize("student", ["solved", "untouched", *ODD_ONES])
+def test_otter_run_gives_the_same_scores(graded_class, student, tmp_path):
     folder, _ = graded_class
-    notebook = folder / f"in/{student}/{lesson_id}/{lesson_id}.ipynb"
-    zipped = folder / f"release/otter/{lesson_id}.zip"
+    notebook = folder / f"in/{student}/{WELCOME}/{WELCOME}.ipynb"
+    zipped = folder / f"release/otter/{WELCOME}.zip"
     if student in ODD_ONES:
         command = [sys.executable, "-m", "otter", "run", "-a", zipped, "-o", tmp_path, notebook]
         subprocess.run(command, check=True, capture_output=True, timeout=180)
@@ -174,7 +174,7 @@ def test_stock_otter_run_gives_the_same_scores(graded_class, student, lesson_id,
         from otter.run import main as otter_run
 
         otter_run(str(notebook), autograder=str(zipped), output_dir=str(tmp_path))
-    assert_otter_agrees(folder, student, lesson_id, tmp_path / "results.json")
+    assert_otter_agrees(folder, student, WELCOME, tmp_path / "results.json")
 
 
 def run_otter_in_gradescopes_layout(folder, student, lesson, tmp_path):

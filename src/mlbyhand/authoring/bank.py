@@ -11,10 +11,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mlbyhand.authoring.edits import edited
 from mlbyhand.errors import CourseError
 from mlbyhand.marking.values import OneOf
 
-__all__ = ["Exercise", "OneOf", "Question"]
+__all__ = ["Exercise", "Formula", "Numeric", "OneOf", "Question"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Inputs = dict[str, Any]
@@ -32,13 +33,10 @@ class Rewrite:
     def source(self, exercise: str, reference: str) -> str:
         if self.function:
             return source_as(self.function, exercise)
-        for old, new in self.edits:
-            if (count := reference.count(old)) != 1:
-                raise CourseError(
-                    f"{self.name} edits {old!r}, which occurs {count} times, not once"
-                )
-            reference = reference.replace(old, new)
-        return reference
+        try:
+            return edited(reference, self.edits)
+        except CourseError as error:
+            raise CourseError(f"{self.name} {error}") from error
 
 
 @dataclass(eq=False)
@@ -105,6 +103,11 @@ class Exercise:
         """A wrong answer, made by replacing (old, new) pieces of the reference."""
         self.mistakes.append(Rewrite(name, message, edits=edits))
 
+    def mistakes_at(self, old: str, /, **mistakes: tuple[str, str]) -> None:
+        """Several wrong answers at one place in the reference: `name=(new, message)` for each."""
+        for name, (new, message) in mistakes.items():
+            self.mistake(name, message, (old, new))
+
     def wrong(self, message: str) -> Callable[[Function], Function]:
         """Decorate a wrong answer that is written out in full."""
 
@@ -137,10 +140,48 @@ class Exercise:
 
 
 class Question:
-    """A concept question: an explanation for each choice. The lesson's source has the answer."""
+    """A choice among letters, with an explanation for each. The lesson's source has the answer.
 
-    def __init__(self, points: float = 1, **explanations: str) -> None:
-        self.name, self.points, self.explanations = "", points, explanations
+    If that is a list, such as ["a", "c"], students must give all the right letters.
+    """
+
+    def __init__(self, points: float = 1, hints: Sequence[str] = (), **explanations: str) -> None:
+        self.name, self.points, self.hints = "", points, list(hints)
+        self.explanations = explanations
+        self.wrong_answers: list[tuple[str, str, Any]] = []
+
+    def mistake(self, name: str, message: str, answer: Any) -> None:
+        """A wrong answer, as a student would give it."""
+        self.wrong_answers.append((name, message, answer))
+
+
+class Numeric(Question):
+    """A number or an array. By default, three significant figures will do for a fraction."""
+
+    def __init__(
+        self,
+        explanation: str,
+        points: float = 1,
+        hints: Sequence[str] = (),
+        rtol: float | None = None,
+        atol: float = 1e-9,
+    ) -> None:
+        super().__init__(points, hints)
+        self.explanation, self.rtol, self.atol = explanation, rtol, atol
+
+
+class Formula(Question):
+    """A formula, typed as text. It is tried at values within each variable's range."""
+
+    def __init__(
+        self,
+        explanation: str,
+        variables: dict[str, tuple[float, float]],
+        points: float = 1,
+        hints: Sequence[str] = (),
+    ) -> None:
+        super().__init__(points, hints)
+        self.explanation, self.variables = explanation, variables
 
 
 def source_as(function: Callable[..., Any], name: str) -> str:

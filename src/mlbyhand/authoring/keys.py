@@ -13,7 +13,7 @@ from types import CodeType
 import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Inputs, Question, Rewrite, source_as
-from mlbyhand.authoring.questions import question_wording
+from mlbyhand.authoring.question_keys import question_key
 from mlbyhand.authoring.undefined_names import undefined_names
 from mlbyhand.course.layout import Course
 from mlbyhand.course.reference import Reference
@@ -77,7 +77,7 @@ class LessonBank:
         for name, item in self.items.items():
             with self._blaming(name):
                 if isinstance(item, Question):
-                    keys.append(self._question_key(item))
+                    keys.append(question_key(item, self.reference))
                 else:
                     keys.append(self._public_key(item))
         return keys
@@ -128,20 +128,6 @@ class LessonBank:
 
     def answer_source(self, exercise: Exercise, rewrite: Rewrite) -> str:
         return rewrite.source(exercise.name, self.reference.definition(exercise.name))
-
-    def _question_key(self, question: Question) -> Key:
-        right = define(self.reference.source([question.name]))[question.name]
-        if right not in question.explanations:
-            raise CourseError(f"the lesson's answer, {right!r}, is not among the choices")
-        wording, options = question_wording(self.reference.prose_above(question.name))
-        return Key(
-            question.name,
-            question.points,
-            question=wording,
-            options=options,
-            choices=question.explanations,
-            right_choice=right,
-        )
 
     def _public_key(self, exercise: Exercise) -> Key:
         if not (exercise.public_cases and exercise.generators):

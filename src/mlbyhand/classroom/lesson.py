@@ -52,7 +52,7 @@ class Lesson:
         if is_grading() or not self._knows(name):
             return
         key, verdict = public_key(name), self.verdict(name)
-        if key.choices and verdict.mistake != CELL_FAILED:
+        if key.is_question and verdict.mistake != CELL_FAILED:
             verdict = replace(verdict, evidence=())  # the question is just above
         if verdict.status is Status.FAILED and key.hints:
             offer = ("Stuck?", f'Run lesson.hint("{name}") in a new cell.')
@@ -74,7 +74,7 @@ class Lesson:
             return
         hints = public_key(name).hints
         if not hints:
-            show_note("This question has no hints. Its check explains the choice that you make.")
+            show_note("This question has no hints. Its check explains the answer that you give.")
             return
         shown = self._hints_shown[name] = min(self._hints_shown[name] + 1, len(hints))
         lines = [f"Hint {n} of {len(hints)}: {hint}" for n, hint in enumerate(hints[:shown], 1)]

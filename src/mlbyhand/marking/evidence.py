@@ -47,6 +47,10 @@ def where_it_ended(outcome: Outcome) -> Rows:
     return _rows(("Error", outcome.error), (_LINE_LABELS.get(outcome.event, "Your line"), line))
 
 
+def shown_as_typed(value: Any) -> str:
+    return _shorten(_show(value, _AS_INPUT))
+
+
 def _rows(*rows: tuple[str, str]) -> Rows:
     return tuple((label, _shorten(text)) for label, text in rows if text)
 

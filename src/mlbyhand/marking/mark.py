@@ -11,6 +11,7 @@ from functools import partial
 from mlbyhand.marking import verdicts as say
 from mlbyhand.marking.compare import is_right
 from mlbyhand.marking.observe import function_from, observe
+from mlbyhand.marking.questions import mark_question
 from mlbyhand.marking.records import Case, Event, Inspection, Key, Outcome, Request, Status, Verdict
 from mlbyhand.marking.student_code import Namespace
 from mlbyhand.marking.values import Opaque, plain
@@ -102,8 +103,8 @@ def _best_try(
 
 
 def _mark_public(key: Key, observer: Observer, stand_ins: StandIns, quote: bool) -> Verdict:
-    if key.choices:
-        return say.choice(key, observer(Request(key.name, None, key.seconds))[0])
+    if key.is_question:
+        return mark_question(key, observer(Request(key.name, None, key.seconds))[0])
     outcomes = outcomes_on(key, key.public, observer, stand_ins)
     if outcomes[0].event in (Event.MISSING, Event.UNFINISHED):
         return say.unwritten(key, outcomes[0], quote)

@@ -25,9 +25,8 @@ def observe(namespace: Namespace, request: Request | Inspection) -> list[Outcome
         return [Outcome(Event.MISSING)]
     answer = namespace[request.name]
     if request.cases is None:
-        return [
-            Outcome(Event.UNFINISHED) if answer is ... else Outcome(Event.RETURNED, plain(answer))
-        ]
+        value = plain(list(answer) if isinstance(answer, set) else answer)
+        return [Outcome(Event.UNFINISHED) if answer is ... else Outcome(Event.RETURNED, value)]
     if not callable(answer):
         return [Outcome(Event.MISSING, error=type(answer).__name__)]
 

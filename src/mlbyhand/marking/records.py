@@ -54,6 +54,15 @@ class Mistake:
     outcomes: list[Outcome]  # one for each public case
 
 
+class Form(StrEnum):
+    """Of a question's answer."""
+
+    CHOICE = "choice"
+    CHOICES = "choices"
+    NUMERIC = "numeric"
+    FORMULA = "formula"
+
+
 @dataclass(frozen=True)
 class Key:
     """All that is needed to mark one exercise. A public key has no `hidden` or `reference`."""
@@ -79,7 +88,15 @@ class Key:
     question: str = ""  # a concept question as the lesson asks it,
     options: dict[str, str] = field(default_factory=dict)  # and its choices
     choices: dict[str, str] = field(default_factory=dict)  # a concept question's explanations
-    right_choice: str = ""
+    right_choice: str = ""  # the letters, in order
+    form: str = ""  # for a question other than a single choice
+    right_answer: Any = None  # a number, nested lists of them, or a formula's text
+    explanation: str = ""  # of that answer
+    variables: dict[str, list[float]] = field(default_factory=dict)  # a formula's, with ranges
+
+    @property
+    def is_question(self) -> bool:
+        return bool(self.choices or self.form)
 
 
 @dataclass(frozen=True)

@@ -96,21 +96,6 @@ def borrowed(key: Key, inspection: Outcome) -> Verdict:
     return Verdict(key.name, Status.FAILED, message, BORROWED, (), shown, behaviour=BORROWED)
 
 
-def choice(key: Key, outcome: Outcome) -> Verdict:
-    letters = ", ".join(f'"{letter}"' for letter in key.choices)
-    instruction = f"Set `{key.name}` to one of {letters}, with the quotes, and run the cell."
-    if outcome.event != Event.RETURNED:
-        return Verdict(key.name, Status.NOT_ATTEMPTED, instruction)
-    letter = outcome.value.strip(" ().").lower() if isinstance(outcome.value, str) else None
-    if letter not in key.choices:
-        return Verdict(key.name, Status.FAILED, instruction, "not_a_choice")
-    rows = [("Question", key.question), ("You chose", f"{letter}. {key.options.get(letter, '')}")]
-    shown = tuple(rows) if key.question else ()
-    if letter == key.right_choice:
-        return Verdict(key.name, Status.PASSED, key.choices[letter], evidence=shown)
-    return Verdict(key.name, Status.FAILED, key.choices[letter], f"chose_{letter}", (), shown)
-
-
 def explained(key: Key, verdict: Verdict, inspection: Outcome) -> Verdict:
     """With the causes of a failure that lie elsewhere in the notebook."""
     if verdict.passed or not isinstance(inspection.value, list):
@@ -118,7 +103,7 @@ def explained(key: Key, verdict: Verdict, inspection: Outcome) -> Verdict:
     notes = tuple(map(str, inspection.value))
     if inspection.event == Event.RAISED and verdict.status is Status.NOT_ATTEMPTED:
         message = f"The cell that defines `{verdict.name}` stopped with an error. "
-        message += verdict.message if key.choices else "Mend the line below, and run it again."
+        message += verdict.message if key.is_question else "Mend the line below, and run it again."
         shown = where_it_ended(inspection)
         return Verdict(
             verdict.name, Status.FAILED, message, CELL_FAILED, (), shown, "", CELL_FAILED

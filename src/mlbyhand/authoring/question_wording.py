@@ -1,4 +1,4 @@
-"""A concept question's wording, as plain text for feedback and reports."""
+"""A question's wording, as plain text for feedback and reports."""
 
 import re
 

@@ -20,6 +20,7 @@ def private_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for variable in ("XDG_CONFIG_HOME", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"):
             patch.setenv(variable, str(tmp_path_factory.mktemp("settings")))
+        patch.setenv("MLBYHAND_CACHE", str(tmp_path_factory.mktemp("keys")))
         patch.setenv("OPENBLAS_NUM_THREADS", "1")
         # nbgrader runs alembic, and Jupyter its kernel, by name.
         patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)

@@ -7,6 +7,7 @@ import jupytext
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from mlbyhand.course import environment
 from mlbyhand.course.layout import Course
 from mlbyhand.course.saved_notebook import (
     WRITTEN_PLACEHOLDER,
@@ -14,7 +15,6 @@ from mlbyhand.course.saved_notebook import (
     parse_notebook,
     parse_script,
 )
-from mlbyhand.grading import environment
 from tests.support.grading import as_bytes, write_files
 from tests.support.lessons import untouched
 from tests.support.term import WELCOME, notebook

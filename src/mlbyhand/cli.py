@@ -42,6 +42,7 @@ def _parser() -> argparse.ArgumentParser:
         return parser
 
     build = commands.add_parser("build", help="regenerate notebooks/ from solutions/ and grader/")
+    build.add_argument("lessons", nargs="*", metavar="LESSON", help="only these")
     build.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
     build.set_defaults(run=_build)
 
@@ -94,11 +95,13 @@ def _lab(arguments: argparse.Namespace) -> None:
 
 
 def _build(arguments: argparse.Namespace) -> None:
+    # jsonschema would spend a second on this optional grammar, which no notebook's schema uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from mlbyhand.authoring.build import build, stale_files
 
     if not IN_CHECKOUT:
         raise CourseError("To change lessons, clone the repository and install it from there.")
-    paths = stale_files(COURSE) if arguments.check else build(COURSE)
+    paths = (stale_files if arguments.check else build)(COURSE, arguments.lessons)
     names = "".join(f"\n  {path.relative_to(COURSE.root)}" for path in paths)
     if paths and arguments.check:
         raise CourseError(f"These differ from what `mlbyhand build` writes:{names}")

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from urllib.parse import quote
 
-from mlbyhand.course.layout import Course
+from mlbyhand.course.layout import COURSE, Course
 from mlbyhand.marking.otter_file import is_generated
 
 CONFIG = Path(__file__).with_name("lab_config")
@@ -30,7 +30,8 @@ def run_lab(folder: Path, jupyter_options: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     # The welcome lesson, unless a handout begins with another.
-    first = min((path.name for path in folder.glob("[0-9]*.ipynb")), default="")
+    lessons = COURSE.in_order(path.stem for path in folder.glob("[0-9]*.ipynb"))
+    first = f"{lessons[0]}.ipynb" if lessons else ""
 
     LabApp.launch_instance(  # type: ignore[no-untyped-call]
         [

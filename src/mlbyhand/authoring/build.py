@@ -1,5 +1,6 @@
 """Regenerate `notebooks/`, or report what in it is stale."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,12 +11,16 @@ from nbformat import NotebookNode
 
 from mlbyhand.authoring.keys import LessonBank
 from mlbyhand.authoring.lesson_faults import refuse_faults
+from mlbyhand.authoring.lesson_table import with_lesson_table
 from mlbyhand.authoring.notebooks import cells_digest, notebook_text, student_notebook, title_of
-from mlbyhand.course.index import Entry, index_text
+from mlbyhand.authoring.remembered import remembered
+from mlbyhand.course.index import Entry, index_text, read_index
 from mlbyhand.course.layout import Course
+from mlbyhand.course.outline import listings
+from mlbyhand.course.stages import ANSWERING, LEARNING
 from mlbyhand.errors import CourseError
 from mlbyhand.marking.compare import agrees, same_behaviour
-from mlbyhand.marking.otter_file import is_generated, otter_file_text, read_keys
+from mlbyhand.marking.otter_file import is_generated, keys_in, otter_file_text, read_keys
 from mlbyhand.marking.records import Key
 from mlbyhand.marking.values import OneOf
 
@@ -39,14 +44,14 @@ def write_text(path: Path, text: str) -> None:
     path.write_text(text, encoding="utf-8", newline="\n")
 
 
-def stale_files(course: Course) -> list[Path]:
-    files = _generate(course)
-    return [file.path for file in files if not file.is_current()] + _leftovers(course, files)
+def stale_files(course: Course, lessons: list[str] | None = None) -> list[Path]:
+    files, index = _generate(course, lessons)
+    return [file.path for file in files if not file.is_current()] + _leftovers(course, index)
 
 
-def build(course: Course) -> list[Path]:
+def build(course: Course, lessons: list[str] | None = None) -> list[Path]:
     """Write what is stale, and return its paths. Writes nothing if that would lose work."""
-    files = _generate(course)
+    files, index = _generate(course, lessons)
     stale = [file for file in files if not file.is_current()]
     if worked := [str(file.path) for file in stale if _holds_work(file.path)]:
         raise CourseError(
@@ -55,7 +60,7 @@ def build(course: Course) -> list[Path]:
         )
     for file in stale:
         write_text(file.path, file.text)
-    leftovers = _leftovers(course, files)
+    leftovers = _leftovers(course, index)
     for path in leftovers:
         path.unlink()
     return [file.path for file in stale] + leftovers
@@ -66,34 +71,65 @@ def student_files(
 ) -> tuple[list[Generated], dict[str, Entry]]:
     """The notebooks and public tests of `lessons`, as they should be in `target`."""
     files, index = [], {}
-    owners: dict[str, str] = {}
     for lesson in lessons:
-        bank = LessonBank(course, lesson)
-        notebook = student_notebook(course.source(lesson), bank.points)
-        refuse_faults(course.source(lesson), notebook, bank)
-        bank.try_out()
-        index[lesson] = Entry(title_of(notebook), list(bank.items))
+        made = remembered(course, lesson, b"student files", partial(_make, course, lesson))
+        title, notebook, tests = json.loads(made)
+        index[lesson] = Entry(title, list(tests))
         path = target.notebooks / f"{lesson}.ipynb"
-        files.append(Generated(path, notebook_text(notebook), partial(_has_cells_of, notebook)))
-        for key in bank.answer_keys():
-            # Otter finds a test by its name alone.
-            if owners.setdefault(key.name, lesson) != lesson:
-                raise CourseError(
-                    f"{course.bank(lesson)}: {owners[key.name]} has a {key.name} too. Rename one."
-                )
-            path = target.tests / f"{key.name}.py"
-            files.append(Generated(path, otter_file_text([key]), partial(_holds_key, key)))
+        files.append(Generated(path, notebook, partial(_has_cells_of, notebook)))
+        for name, text in tests.items():
+            files.append(Generated(target.tests / f"{name}.py", text, partial(_holds_key, text)))
+    _refuse_shared_names(course, index)
     return files, index
 
 
-def _generate(course: Course) -> list[Generated]:
-    files, index = student_files(course, course.lessons(), course)
-    return [*files, Generated(course.index, index_text(index))]
+def _make(course: Course, lesson: str) -> str:
+    bank = LessonBank(course, lesson)
+    notebook = student_notebook(course.source(lesson), bank.points)
+    refuse_faults(course.source(lesson), notebook, bank)
+    bank.try_out()
+    tests = {key.name: otter_file_text([key]) for key in bank.answer_keys()}
+    return json.dumps([title_of(notebook), notebook_text(notebook), tests])
 
 
-def _leftovers(course: Course, files: list[Generated]) -> list[Path]:
-    wanted = {file.path for file in files}
-    return [p for p in sorted(course.tests.glob("*.py")) if p not in wanted and is_generated(p)]
+def _generate(
+    course: Course, lessons: list[str] | None
+) -> tuple[list[Generated], dict[str, Entry]]:
+    """The other lessons keep their places in the index, as they were last built."""
+    files, made = student_files(course, course.select(lessons), course)
+    known = (read_index(course) if lessons and course.index.exists() else {}) | made
+    index = {lesson: known[lesson] for lesson in course.lessons() if lesson in known}
+    _refuse_shared_names(course, index)
+    parts = course.parts(index)
+    for listing in listings(parts):
+        if unknown := listing.supplies.keys() - (stages := [*ANSWERING, *LEARNING]):
+            raise CourseError(
+                f"{course.outline}: {listing.id} supplies {min(unknown)}; "
+                f"the stages are {', '.join(stages)}"
+            )
+    files.append(Generated(course.index, index_text(index)))
+    if (readme := course.root / "README.md").exists():
+        text = with_lesson_table(readme.read_text(encoding="utf-8"), parts, index)
+        files.append(Generated(readme, text))
+    return files, index
+
+
+def _refuse_shared_names(course: Course, index: dict[str, Entry]) -> None:
+    """Otter finds a test by its name alone."""
+    owners: dict[str, str] = {}
+    for lesson, entry in index.items():
+        for name in entry.exercises:
+            if owners.setdefault(name, lesson) != lesson:
+                raise CourseError(
+                    f"{course.bank(lesson)}: {owners[name]} has a {name} too. Rename one."
+                )
+
+
+def _leftovers(course: Course, index: dict[str, Entry]) -> list[Path]:
+    wanted = {name for entry in index.values() for name in entry.exercises}
+    return [
+        p for p in sorted(course.tests.glob("*.py")) if p.stem not in wanted and is_generated(p)
+    ]
 
 
 def _read(path: Path) -> NotebookNode | None:
@@ -104,7 +140,7 @@ def _read(path: Path) -> NotebookNode | None:
     return notebook
 
 
-def _has_cells_of(wanted: NotebookNode, path: Path) -> bool:
+def _has_cells_of(text: str, path: Path) -> bool:
     """Whether the file is that notebook, perhaps after being run."""
 
     def essence(notebook: NotebookNode) -> tuple[str, list[object]]:
@@ -112,7 +148,7 @@ def _has_cells_of(wanted: NotebookNode, path: Path) -> bool:
         return cells_digest(notebook), roles
 
     saved = _read(path)
-    return saved is not None and essence(saved) == essence(wanted)
+    return saved is not None and essence(saved) == essence(nbformat.reads(text, 4))
 
 
 def _holds_work(path: Path) -> bool:
@@ -122,10 +158,10 @@ def _holds_work(path: Path) -> bool:
     return saved is None or cells_digest(saved) != saved.metadata.get("mlbyhand", {}).get("digest")
 
 
-def _holds_key(key: Key, path: Path) -> bool:
+def _holds_key(text: str, path: Path) -> bool:
     """Whether the file differs only in the last bits of numbers, as between two machines."""
     try:
-        old = read_keys(path)[-1]
+        old, key = read_keys(path)[-1], keys_in(text)[-1]
         cases = [
             replace(new, expected=was.expected)
             if _same_expected(was.expected, new.expected)
@@ -140,8 +176,8 @@ def _holds_key(key: Key, path: Path) -> bool:
         ]
     except (ValueError, IndexError, TypeError):
         return False
-    text = otter_file_text([replace(key, public=cases, mistakes=mistakes)])
-    return path.read_text(encoding="utf-8") == text
+    as_before = otter_file_text([replace(key, public=cases, mistakes=mistakes)])
+    return path.read_text(encoding="utf-8") == as_before
 
 
 def _same_expected(old: object, new: object) -> bool:

@@ -14,6 +14,7 @@ import numpy as np
 
 from mlbyhand.authoring.bank import Exercise, Inputs, Question, Rewrite, source_as
 from mlbyhand.authoring.question_keys import question_key
+from mlbyhand.authoring.remembered import remembered
 from mlbyhand.authoring.undefined_names import undefined_names
 from mlbyhand.course.layout import Course
 from mlbyhand.course.reference import Reference
@@ -22,9 +23,9 @@ from mlbyhand.marking.compare import is_right
 from mlbyhand.marking.libraries import GRADIENT_MODULES
 from mlbyhand.marking.mark import outcomes_on, verdict_on
 from mlbyhand.marking.observe import define, observe
-from mlbyhand.marking.records import Case, Event, Key, Mistake, Outcome
+from mlbyhand.marking.records import Case, Event, Key, Mistake, Outcome, keys_from_json
 from mlbyhand.marking.student_code import Namespace
-from mlbyhand.marking.values import plain
+from mlbyhand.marking.values import plain, to_json
 
 _SUPPLIED = "mlbyhand.classroom."
 
@@ -220,4 +221,7 @@ class LessonBank:
 
 
 def instructor_keys(course: Course, secret: bytes, lesson: str) -> list[Key]:
-    return LessonBank(course, lesson).answer_keys(secret)
+    def make() -> str:
+        return to_json(LessonBank(course, lesson).answer_keys(secret))
+
+    return list(keys_from_json(remembered(course, lesson, b"keys from " + secret, make)))

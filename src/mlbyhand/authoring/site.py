@@ -24,7 +24,6 @@ from mlbyhand.authoring.build import write_text
 from mlbyhand.authoring.handout import TEMPLATES
 from mlbyhand.authoring.notebooks import solved_notebook, student_notebook, title_of
 from mlbyhand.course.layout import Course
-from mlbyhand.course.parts import by_part
 from mlbyhand.errors import CourseError
 
 _PAGES = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
@@ -34,7 +33,7 @@ _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 def write_site(course: Course, lessons: list[str], out: Path) -> str:
     """Returns a summary."""
     out.mkdir(parents=True, exist_ok=True)
-    lessons = sorted(set(lessons))
+    lessons = course.in_order(lessons)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         running = pool.map(partial(_illustrated, course), lessons)
         notebooks = list(tqdm(running, "Running the lessons", len(lessons), disable=None))
@@ -45,7 +44,7 @@ def write_site(course: Course, lessons: list[str], out: Path) -> str:
         around = {"before": lessons[:place][-1:], "after": lessons[place + 1 :][:1]}
         body = markupsafe.Markup(_as_html(notebook, lessons))
         write_text(out / f"{lesson}.html", page(lesson=lesson, body=body, **around))
-    write_text(out / "index.html", page(parts=by_part(lessons)))
+    write_text(out / "index.html", page(parts=course.parts(lessons)))
 
     write_text(out / "site.css", _style_sheet())
     shutil.copy(course.data / "LICENSES.md", out / "credits.txt")

@@ -1,8 +1,10 @@
 """The folders of a course."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlbyhand.course.outline import Part, arrange, listings, read_outline
 from mlbyhand.errors import CourseError
 
 
@@ -32,6 +34,12 @@ class Course:
         return self.tests / "lessons.json"
 
     @property
+    def outline(self) -> Path:
+        """A handout has no solutions/, and keeps it beside the index."""
+        sources = self.root / "solutions"
+        return (sources if sources.is_dir() else self.tests) / "outline.toml"
+
+    @property
     def answer_folders(self) -> list[Path]:
         """Notebooks too, since the instructor may have worked in them."""
         return [self.root / "solutions", self.root / "grader", self.recipes, self.notebooks]
@@ -43,7 +51,14 @@ class Course:
         return self.root / "grader" / f"{lesson}.py"
 
     def lessons(self) -> list[str]:
-        return sorted(path.stem for path in (self.root / "solutions").glob("[0-9]*.py"))
+        """In the outline's order."""
+        return self.in_order(path.stem for path in (self.root / "solutions").glob("[0-9]*.py"))
+
+    def parts(self, lessons: Iterable[str]) -> list[Part]:
+        return arrange(read_outline(self.outline), lessons)
+
+    def in_order(self, lessons: Iterable[str]) -> list[str]:
+        return [listing.id for listing in listings(self.parts(lessons))]
 
     def select(self, wanted: list[str] | None) -> list[str]:
         """The lessons named, or all of them."""

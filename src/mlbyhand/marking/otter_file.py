@@ -64,7 +64,11 @@ def is_generated(path: Path) -> bool:
 
 def read_keys(path: Path) -> list[Key]:
     """The keys in an otter file, read without importing otter."""
-    return _load(path.read_text(encoding="utf-8").split(_QUOTES)[1])
+    return keys_in(path.read_text(encoding="utf-8"))
+
+
+def keys_in(text: str) -> list[Key]:
+    return _load(text.split(_QUOTES)[1])
 
 
 def assert_passes(keys_json: str, namespace: Namespace, hidden: bool) -> None:

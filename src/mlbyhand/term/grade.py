@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mlbyhand.course.environment import environment_digest
 from mlbyhand.course.layout import COURSE
 from mlbyhand.errors import CourseError
-from mlbyhand.grading.environment import environment_digest
 from mlbyhand.grading.intake.layouts import Layouts, is_work
 from mlbyhand.grading.intake.roster import RosterFile, read_roster
 from mlbyhand.grading.intake.uploads import Upload, find_uploads

@@ -10,37 +10,44 @@ from mlbyhand.classroom.style import BLUE, GREEN
 from mlbyhand.course.index import Entry, read_index
 from mlbyhand.course.layout import COURSE
 from mlbyhand.course.mode import is_grading
-from mlbyhand.course.parts import Part, by_part
+from mlbyhand.course.outline import Listing, Part, listings
 
 
 def course_map(lesson: Lesson) -> None:
     if is_grading():
         return
-    cards, lines = {}, []
-    for lesson_id, entry in read_index(COURSE).items():
+    index, cards, lines = read_index(COURSE), {}, []
+    parts = COURSE.parts(index)
+    for listing in listings(parts):
+        lesson_id, entry = listing.id, index[listing.id]
         if lesson_id == lesson.id:
             passed = sum(lesson.verdict(name).passed for name in entry.exercises)
         else:
             passed = len(saved_passes(Path(f"{lesson_id}.ipynb")).intersection(entry.exercises))
-        cards[lesson_id] = _card(lesson_id, entry, passed)
+        cards[lesson_id] = _card(listing, entry, passed)
         lines.append(f"{lesson_id}: {passed} of {len(entry.exercises)}")
-    rows = [_part(part, [cards[name] for name in names]) for part, names in by_part(cards).items()]
+    rows = [_part(part, [cards[listing.id] for listing in part.lessons]) for part in parts]
     show("\n".join(lines), "".join(rows))
 
 
 def _part(part: Part, cards: list[str]) -> str:
+    name, gives = html.escape(part.name), part.gives and f": {html.escape(part.gives)}"
     return (
         f'<div style="border-left:3px solid {BLUE};padding:.2em 0 .7em 1em">'
-        f"<div><strong>{part.name}</strong>: {part.gives}</div><div>{''.join(cards)}</div></div>"
+        f"<div><strong>{name}</strong>{gives}</div><div>{''.join(cards)}</div></div>"
     )
 
 
-def _card(lesson_id: str, entry: Entry, passed: int) -> str:
-    total = len(entry.exercises)
+def _card(listing: Listing, entry: Entry, passed: int) -> str:
+    total, after = len(entry.exercises), ", ".join(Listing(name).number for name in listing.needs)
+    facts = [f"roughly {listing.hours:g} hours"] * bool(listing.hours) + [f"after {after}"] * bool(
+        after
+    )
     return (
         '<div style="display:inline-block;width:17em;margin:.3em .6em 0 0;padding:.4em .7em;'
         'border:1px solid #999;border-radius:5px">'
-        f'<a href="{lesson_id}.ipynb">{lesson_id.split("_")[0]} {html.escape(entry.title)}</a>'
+        f'<a href="{listing.id}.ipynb">{listing.number} {html.escape(entry.title)}</a>'
+        f'<div style="font-size:.85em;opacity:.75">{"; ".join(facts)}</div>'
         '<div class="mlbyhand-progress">'
         f'<div style="background:#99999944;margin:.3em 0"><div style="background:{GREEN};height:6px;'
         f'width:{100 * passed // max(total, 1)}%"></div></div>{passed} of {total} passed</div></div>'

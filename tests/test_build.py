@@ -7,6 +7,7 @@ import pytest
 
 from mlbyhand.authoring.build import build, stale_files
 from mlbyhand.authoring.handout import write_handout
+from mlbyhand.authoring.keys import LessonBank, instructor_keys
 from mlbyhand.authoring.secret import load_secret, own_secret_file
 from mlbyhand.course.index import read_index
 from mlbyhand.course.layout import COURSE, Course
@@ -177,3 +178,34 @@ def test_renaming_a_variable_that_a_mistake_relies_on_is_refused(tmp_path):
     edit(course.source(lesson), definition, definition.replace("alarms", "flagged"))
     with pytest.raises(CourseError, match="roc_curve: the mistake .* uses `alarms`"):
         build(course)
+
+
+def test_one_lesson_can_be_built_alone(course):
+    for place in (Course.source, Course.bank):
+        shutil.copy(place(COURSE, "02_knn"), place(course, "02_knn"))
+    edit(course.source(WELCOME), "Antarctic", "chilly")
+    written = build(course, ["02_knn"])
+    assert course.notebooks / "02_knn.ipynb" in written
+    assert list(read_index(course)) == [WELCOME, "02_knn"]
+    assert stale_files(course, ["02_knn"]) == []
+    assert stale_files(course) == [course.notebooks / f"{WELCOME}.ipynb"]
+
+
+def test_keys_are_made_once_and_again_only_when_something_changes(course, monkeypatch, tmp_path):
+    monkeypatch.setenv("MLBYHAND_CACHE", str(tmp_path / "cache"))
+    made, load = [], LessonBank.__init__
+    monkeypatch.setattr(LessonBank, "__init__", lambda *given: made.append(load(*given)))
+
+    def points_and_builds(secret=b"one"):
+        return instructor_keys(course, secret, WELCOME)[0].points, len(made)
+
+    assert [points_and_builds(), points_and_builds()] == [(1, 1), (1, 1)]
+    assert points_and_builds(b"two") == (1, 2)
+    edit(course.bank(WELCOME), "points=1,", "points=4,")
+    assert points_and_builds() == (4, 3)
+    monkeypatch.setattr("mlbyhand.authoring.remembered._environment", lambda: "another numpy")
+    assert points_and_builds() == (4, 4)
+    for file in (tmp_path / "cache").iterdir():
+        assert file.stat().st_mode & 0o077 == 0
+        file.write_bytes(file.read_bytes().replace(b'"points": 4', b'"points": 5'))
+    assert [points_and_builds(), points_and_builds()] == [(4, 5), (4, 5)]

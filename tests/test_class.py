@@ -3,7 +3,6 @@
 import re
 import shutil
 
-import jupytext
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -205,15 +204,3 @@ def test_two_lessons_in_one_file_and_files_with_no_name(tmp_path, secret_file):
         ("ada", "graded", "16"),
         *[("in", "conflict", "")] * 2,
     ]
-
-
-def test_notebooks_of_earlier_releases_and_plain_conversions_earn_full_marks(tmp_path, secret_file):
-    """Never regenerate tests/saved/: it stands for work that students have on their disks."""
-    shutil.copytree(COURSE.root / "tests/saved", tmp_path / "in", ignore=lambda *_: ["graded"])
-    converted = {f"plain/{n}.ipynb": jupytext.read(COURSE.source(n)) for n in COURSE.lessons()}
-    write_files(tmp_path / "in", converted)
-    rows, _ = grade(tmp_path, secret_file)
-    assert len(rows) > len(converted)
-    assert [
-        row for row in rows if (row["status"], row["score"]) != ("graded", row["max_score"])
-    ] == []

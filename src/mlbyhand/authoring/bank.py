@@ -5,6 +5,8 @@ An exercise takes its name from the variable that holds it.
 
 import ast
 import inspect
+import re
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -103,10 +105,9 @@ class Exercise:
         """A wrong answer, made by replacing (old, new) pieces of the reference."""
         self.mistakes.append(Rewrite(name, message, edits=edits))
 
-    def mistakes_at(self, old: str, /, **mistakes: tuple[str, str]) -> None:
-        """Several wrong answers at one place in the reference: `name=(new, message)` for each."""
-        for name, (new, message) in mistakes.items():
-            self.mistake(name, message, (old, new))
+    def at(self, old: str) -> "Place":
+        """A piece of the reference where several mistakes are made."""
+        return Place(self, old)
 
     def wrong(self, message: str) -> Callable[[Function], Function]:
         """Decorate a wrong answer that is written out in full."""
@@ -137,6 +138,21 @@ class Exercise:
     def helpers(self) -> list[str]:
         """The exercises that it calls, directly or not, each before its callers."""
         return list(dict.fromkeys(n for call in self.calls for n in [*call.helpers(), call.name]))
+
+
+@dataclass(frozen=True)
+class Place:
+    exercise: Exercise
+    old: str
+
+    def mistakes(self, table: str) -> None:
+        """For each, a line `name: what is there instead`, and its message indented beneath."""
+        for entry in re.split(r"\n(?=\S)", textwrap.dedent(table).strip()):
+            heading, _, message = entry.partition("\n")
+            name, colon, new = heading.partition(":")
+            if not (name.isidentifier() and colon and message.strip()):
+                raise CourseError(f"{heading!r} is not `name: code`, with a message indented below")
+            self.exercise.mistake(name, " ".join(message.split()), (self.old, new.strip()))
 
 
 class Question:

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from mlbyhand.marking.compare import agrees
-from mlbyhand.marking.records import Status
+from mlbyhand.marking.mark import mark
+from mlbyhand.marking.observe import observe
+from mlbyhand.marking.records import Request, Status
 from mlbyhand.marking.values import plain, to_json
 from tests.support.lessons import LESSONS, SECRETS, answers, bank, keys, untouched, verdict
 
@@ -73,8 +75,17 @@ def test_the_reference_agrees_with_an_independent_implementation(lesson_id, exer
 def test_a_table_of_answers_earns_nothing(lesson_id, exercise):
     """Even one that has last term's hidden cases in it."""
     old, new = (keys(lesson_id, secret)[exercise.name] for secret in SECRETS[:2])
-    known = {to_json(case.inputs) for case in old.public + old.hidden}
-    assert any(to_json(case.inputs) not in known for case in new.hidden)
+    inputs = [case.inputs for case in old.public + old.hidden]
+    results = observe(answers(lesson_id), Request(old.name, inputs, 60, old.probe))
+    table = dict(zip(map(to_json, inputs), results, strict=True))
+
+    def look_up(request):
+        """For inputs that it does not know, it guesses the last result that it saw."""
+        cases = getattr(request, "cases", [None])
+        return [table.get(to_json(case), results[-1]) for case in cases]
+
+    assert mark([old], look_up)[old.name].passed
+    assert "on a hidden case" in mark([new], look_up)[new.name].message
 
 
 @each_exercise

@@ -66,8 +66,9 @@ def test_stock_otter_check_passes_and_fails_the_same_answers(sampled, tmp_path):
     notebook.cells = [
         cell
         for cell in notebook.cells
-        if not re.match(r"widgets\.|@sampled|lesson\.export", cell.source)
+        if not re.match(r"widgets\.|@lesson\.experiment|lesson\.export", cell.source)
     ]
+    assert not any("@lesson" in c.source for c in notebook.cells if c.cell_type == "code")
     names = list(keys(sampled))
     notebook.cells += [
         new_code_cell("import otter\ngrader = otter.Notebook()"),

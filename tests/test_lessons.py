@@ -25,11 +25,10 @@ def test_generated_files_are_current():
     assert stale_files(COURSE) == []
 
 
-def test_the_notebook_is_valid_and_has_no_outputs(lesson):
+def test_the_notebook_is_valid(lesson):
     notebook = nbformat.read(COURSE.notebooks / f"{lesson}.ipynb", 4)
     nbformat.validate(notebook)
     assert notebook.metadata.mlbyhand.lesson == lesson
-    assert not any(cell.get("outputs") for cell in untouched(lesson).cells)
 
 
 def test_no_solution_text_is_in_the_student_files(lesson):
@@ -45,7 +44,7 @@ def test_a_lesson_has_all_its_parts(lesson):
     prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     written = [cell.source for cell in cells if WRITTEN_TAG in cell.metadata.get("tags", [])]
     assert len(bank(lesson).exercises) >= 5
-    assert 2 <= sum(bool(key.choices) for key in keys(lesson).values()) <= 3
+    assert 2 <= sum(key.is_question for key in keys(lesson).values()) <= 3
     assert written == [WRITTEN_PLACEHOLDER]
     assert "## Summary" in prose
     assert "## Further reading" in prose

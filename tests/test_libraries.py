@@ -151,7 +151,7 @@ def test_a_check_warns_of_what_a_grader_may_not_have(tmp_path):
 
 def test_nothing_that_a_lesson_supplies_is_an_answer_to_it(lesson, monkeypatch):
     monkeypatch.setenv("MLBYHAND_GRADING", "1")
-    for key in (key for key in keys(lesson).values() if not key.choices):
+    for key in (key for key in keys(lesson).values() if not key.is_question):
         things = list(map(pkgutil.resolve_name, key.allowed))
         things += [member for m in filter(inspect.ismodule, things) for member in vars(m).values()]
         supplied = [t for t in things if inspect.isfunction(t) and "mlbyhand" in t.__module__]

@@ -21,16 +21,29 @@ MAY_IMPORT = {
 }
 
 
+def packages_imported(source):
+    names = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute"
+            names |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return {name.split(".")[1] for name in names if name.startswith("mlbyhand.")}
+
+
+def test_every_form_of_import_is_seen():
+    source = "import os, mlbyhand.a.b\nfrom mlbyhand import c\ndef f(): from mlbyhand.d.e import g"
+    assert packages_imported(source) == {"a", "c", "d"}
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == MAY_IMPORT.keys()
+
+
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_point_one_way(package):
-    modules = {
-        node.module
-        for path in (PACKAGE / package).rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("mlbyhand")
-    }
-    imported = {module.removeprefix("mlbyhand.").split(".")[0] for module in modules}
-    assert imported <= MAY_IMPORT[package] | {package, "errors"}
+    for path in (PACKAGE / package).rglob("*.py"):
+        assert packages_imported(path.read_bytes()) <= {*MAY_IMPORT[package], package, "errors"}, (
+            path
+        )
 
 
 def test_a_check_loads_neither_otter_nor_the_instructors_code():

@@ -204,3 +204,14 @@ def test_two_lessons_in_one_file_and_files_with_no_name(tmp_path, secret_file):
         ("ada", "graded", "16"),
         *[("in", "conflict", "")] * 2,
     ]
+
+
+def test_the_report_and_the_feedback_give_a_question_and_the_choice_made(tmp_path, secret_file):
+    write_files(
+        tmp_path / "in", {"ada.ipynb": solved(LESSON, shape_after_sum="shape_after_sum = 'd'")}
+    )
+    grade(tmp_path, secret_file)
+    for page in ("report.html", f"feedback/ada/{LESSON}.html"):
+        text = (tmp_path / "out" / page).read_text(encoding="utf-8")
+        assert "What is the shape of" in text
+        assert "d. It has none: the subtraction is an error." in text

@@ -82,10 +82,13 @@ for n in range(3):
 # - **Return** the result. Printing is fine for debugging, but is not an answer.
 # - Do not change the arrays that you are given.
 # - Write it by hand. Use numpy, scipy, scikit-learn and Python's own library for the *steps* of an
-#   answer, but do not call something that does the exercise's *whole job*. Here, `np.sum` is a step
-#   and scikit-learn's `zero_one_loss` is the whole job. So, unless an exercise says otherwise, are
-#   scikit-learn's models, gradients from `autograd`, and course code that the lesson does not give
-#   you. If you cross the line, the check tells you at once.
+#   answer, but do not call something that does the exercise's *whole job*. Here, `np.sum` is a step,
+#   and scikit-learn's `zero_one_loss` is the whole job.
+#
+# Unless an exercise says otherwise, these count as the whole job too: a ready-made model from
+# scikit-learn or PyTorch, a library that works out derivatives for you, and any part of `mlbyhand`
+# that the lesson has not imported. If you use one, the check tells you at once. You are always free
+# to compare your answer with a library's in another cell.
 
 
 # %%

@@ -236,3 +236,11 @@ def test_a_mistake_is_named_although_a_right_helper_trips_the_caller_first(nurse
         caller = bank("02_knn").answer_source(exercise, mistake)
         notebook = solved("02_knn", pairwise_distances=helper, weighted_knn_predict=caller)
         assert marked(nursery, "02_knn", notebook).verdicts[exercise.name].mistake == mistake.name
+
+
+def test_export_says_when_an_answer_passes_only_by_a_repair(tmp_path):
+    cells = ["def error_rate(a, b): return np.mean(a != b)", "error_rate = 0.5"]
+    save(with_cells(new_notebook(), SET_UP, *cells), tmp_path / "mine.ipynb")
+    shown = run_cells(tmp_path, *cells, 'lesson.export("mine.ipynb")')[-1]
+    assert "Grading will accept `error_rate`, but only by undoing an accident" in shown
+    assert "behind the running notebook" not in shown

@@ -12,7 +12,7 @@ from mlbyhand.marking.observe import define
 from mlbyhand.marking.records import Case, Key
 from mlbyhand.marking.render import verdict_text
 from tests.support.kernels import SET_UP, run_cells
-from tests.support.lessons import answers, bank, keys, save, solved, verdict
+from tests.support.lessons import answers, bank, keys, save, solved, untouched, verdict
 from tests.support.marking import lost, marked
 
 X = np.array([[1.0, 2.0, 4.0], [0.0, 5.0, 3.0]])
@@ -159,3 +159,14 @@ def test_nothing_that_a_lesson_supplies_is_an_answer_to_it(lesson, monkeypatch):
         for function in (f for f in supplied if len(inspect.signature(f).parameters) == size):
             namespace = answers(lesson) | {key.name: function}
             assert not verdict(replace(key, seconds=0.1), namespace).passed, (key.name, function)
+
+
+@pytest.mark.parametrize("names", ["softmax", "*"])
+def test_importing_the_librarys_namesake_to_compare_costs_nothing(nursery, names):
+    notebook = solved("28_attention")
+    notebook.cells.append(new_code_cell(f"from scipy.special import {names}\nsoftmax([1.0, 2.0])"))
+    assert lost(marked(nursery, "28_attention", notebook)) == {}
+    blank = untouched("28_attention")
+    blank.cells.append(notebook.cells[-1])
+    refusal = marked(nursery, "28_attention", blank).verdicts["softmax"]
+    assert "`softmax` now stands for scipy's `softmax`" in refusal.message

@@ -23,6 +23,8 @@ from mlbyhand.marking.verdicts import BORROWED, CELL_FAILED
 
 RECHECK_SECONDS = 120
 
+States = dict[str, AnswerState]
+
 
 def hand_in(lesson: str, names: list[str], namespace: Namespace, path: str | Path | None) -> None:
     try:
@@ -32,12 +34,13 @@ def hand_in(lesson: str, names: list[str], namespace: Namespace, path: str | Pat
         show_note(f'{error}. Save it, then run `lesson.export("its name.ipynb")`.', WARNING)
         return
     try:
-        saved = _recheck(file, names)
+        saved, plain = _recheck(file, names)
     except CourseError as error:
         show_note(str(error), WARNING)
     else:
         show_summary(f"The saved file, {file.name}", [state.verdict for state in saved.values()])
-        _warn_of_differences(saved, {name: answer_state(name, namespace) for name in names})
+        running = {name: answer_state(name, namespace) for name in names}
+        _explain(saved, plain, _warn_of_differences(saved, plain, running))
     if any(answer.strip() in ("", WRITTEN_PLACEHOLDER) for answer in notebook.written):
         show_note("The written question has no answer in the saved file.")
     _show_link(file)
@@ -49,17 +52,16 @@ def _own_file(lesson: str, namespace: Namespace) -> Path:
     return Path(Path(told).name if told else f"{lesson}.ipynb")
 
 
-def _recheck(file: Path, names: list[str]) -> dict[str, AnswerState]:
-    """As in grading, an exercise counts if it passes with repairs or without."""
+def _recheck(file: Path, names: list[str]) -> tuple[States, States]:
+    """As grading would find the answers, and as a kernel would. An exercise may pass either way."""
     states, repaired = _run_file(file, recheck.REPAIRING, names)
-    if repaired and not all(state.verdict.passed for state in states.values()):
-        with contextlib.suppress(CourseError):
-            plain, _ = _run_file(file, recheck.PLAIN, names)
-            states |= {name: state for name, state in plain.items() if state.verdict.passed}
-    return states
+    plain = states
+    with contextlib.suppress(CourseError):
+        plain = _run_file(file, recheck.PLAIN, names)[0] if repaired else states
+    return states | {name: state for name, state in plain.items() if state.verdict.passed}, plain
 
 
-def _run_file(file: Path, mode: str, names: list[str]) -> tuple[dict[str, AnswerState], bool]:
+def _run_file(file: Path, mode: str, names: list[str]) -> tuple[States, bool]:
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.json")
         arguments: list[str | Path] = [file.resolve(), report, mode, *names]
@@ -75,10 +77,15 @@ def _run_file(file: Path, mode: str, names: list[str]) -> tuple[dict[str, Answer
     return states, repaired
 
 
-def _warn_of_differences(saved: dict[str, AnswerState], running: dict[str, AnswerState]) -> None:
+def _warn_of_differences(saved: States, plain: States, running: States) -> list[str]:
+    """Returns the answers that are the same in the file, but pass only in the kernel."""
     # After a restart the kernel knows nothing, and the file is all there is.
     attempted = [name for name in saved if running[name].verdict.status != Status.NOT_ATTEMPTED]
-    changed = [name for name in attempted if running[name].fingerprint != saved[name].fingerprint]
+    changed = [
+        name
+        for name in attempted
+        if running[name].fingerprint not in (saved[name].fingerprint, plain[name].fingerprint)
+    ]
     if changed:
         show_note(
             f"The saved file is behind the running notebook: it has a different {as_code(changed)}. "
@@ -96,6 +103,15 @@ def _warn_of_differences(saved: dict[str, AnswerState], running: dict[str, Answe
             f"Passing here but not in the saved file: {as_code(fragile)}. The kernel has a variable "
             "or import that the file lacks or changes. Save; then restart and run all cells.",
             WARNING,
+        )
+    return fragile
+
+
+def _explain(saved: States, plain: States, fragile: list[str]) -> None:
+    if rescued := [n for n in saved if saved[n].verdict.passed and not plain[n].verdict.passed]:
+        show_note(
+            f"Grading will accept {as_code(rescued)}, but only by undoing an accident that Run All "
+            "would not: a cell that fails, is split, copied or made into text, or a name that is reused."
         )
     for name, state in saved.items():
         verdict = state.verdict

@@ -51,6 +51,7 @@ class Replay:
         self.repaired = False  # whether it has done anything that a kernel would not
         self._history = history_of(self.namespace)
         self._definitions: dict[str, Any] = {}
+        self._imported_over: dict[str, Any] = {}  # what imports put in place of definitions
         self._blanks: dict[str, int] = {}
         self._sources: list[str] = []
 
@@ -80,6 +81,7 @@ class Replay:
         if self._repair and self._would_erase_an_answer(node):
             self.repaired = True
             return
+        before = {name: self.namespace.get(name) for name in self._definitions}
         try:
             # The shell's compiler remembers `from __future__` imports.
             compile_: Any = self._shell.compile
@@ -89,6 +91,13 @@ class Replay:
         except (Exception, SystemExit, KeyboardInterrupt) as error:
             self._note_failure(statement, _fault_of(statement, error))
             return
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            self._imported_over |= {
+                name: self.namespace.get(name)
+                for name, definition in self._definitions.items()
+                if before[name] is definition is not self.namespace.get(name)
+                and not self._blanks.get(name)
+            }
         self._blanks |= dict.fromkeys(names_bound(node), count_blanks(node))
         self._history.note_success(node)
         self._history.note_binding(node, statement.cell, statement.lines)
@@ -100,11 +109,12 @@ class Replay:
         self._note_failure(statement, Fault(_LEFT_OUT, line))
 
     def finish(self) -> None:
-        """Undo `error_rate = error_rate(a, b)`, `max = 5` and their like."""
+        """Undo `error_rate = error_rate(a, b)`, `max = 5`, `from scipy.stats import entropy`."""
         if not self._repair:
             return
         for name, definition in (self._definitions | {"np": np}).items():
-            if not _is_code(self.namespace.get(name)):
+            value = self.namespace.get(name)
+            if not _is_code(value) or value is self._imported_over.get(name):
                 self.namespace[name], self.repaired = definition, True
         for name in self.namespace.keys() & vars(builtins).keys():
             shadows = callable(getattr(builtins, name)) and not _is_code(self.namespace[name])

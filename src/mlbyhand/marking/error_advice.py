@@ -37,8 +37,8 @@ _ADVICE = (
     (
         "^ModuleNotFoundError",
         "not_installed",
-        "Your code imports something that is not installed here. Graders have Python's own "
-        "library, numpy, scipy and scikit-learn, and no file of yours but the notebook.",
+        "Your code imports something that is misspelt, or not installed here. Graders have Python's "
+        "own library, numpy, scipy and scikit-learn, and no file of yours but the notebook.",
     ),
     (
         "^UnboundLocalError",

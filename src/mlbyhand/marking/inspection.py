@@ -6,6 +6,7 @@ import numpy as np
 
 from mlbyhand.marking.history import History, history_of
 from mlbyhand.marking.libraries import borrowings
+from mlbyhand.marking.reach import home_of
 from mlbyhand.marking.records import Event, Inspection, Outcome
 from mlbyhand.marking.student_code import Namespace, globals_read
 
@@ -18,8 +19,13 @@ def inspect_answer(namespace: Namespace, request: Inspection) -> Outcome:
     The value is a list of notes, which may explain a failure.
     """
     for use, what in borrowings(namespace, request):
-        spelling = use.spelling if use.code else getattr(use.value, "__name__", use.spelling)
-        error = f"Your code uses `{spelling}`, {what}."
+        error = f"Your code uses `{use.spelling}`, {what}."
+        if not use.code:
+            origin, title = home_of(use.value), getattr(use.value, "__name__", "function")
+            error = (
+                f"`{request.name}` now stands for {origin.partition('.')[0]}'s `{title}`, {what}. If "
+                "an import has replaced your own function, import it under another name."
+            )
         return Outcome(Event.BORROWED, [], error, use.function, use.line)
     history = history_of(namespace)
     notes = list(_causes(request, namespace, history))[:_MOST_NOTES]

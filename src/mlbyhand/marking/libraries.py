@@ -36,7 +36,7 @@ def borrowings(namespace: Namespace, rule: Inspection) -> Iterator[tuple[Use, st
         if name.partition(".")[0] in packages
         and any(isinstance(owner, type) for owner in _loaded(name.rpartition(".")[0]))
     }
-    for use in found:
+    for use in sorted(found, key=lambda use: isinstance(use.value, ModuleType)):  # the exact first
         if use.spelling in methods if use.is_method else _is_among(use.value, ready_made):
             yield use, "which does this exercise's whole job"
         elif (what := _refused_everywhere(use.value)) and not _is_among(use.value, allowed):

@@ -20,7 +20,7 @@ def mark_question(key: Key, outcome: Outcome) -> Verdict:
         return Verdict(key.name, Status.NOT_ATTEMPTED, _instruction(key))
     mark = _mark_choices if key.choices else _mark_value
     verdict, answer = mark(key, outcome.value)
-    if not (key.question and answer):
+    if not key.question:
         return verdict
     label = "You chose" if key.choices else "You answered"
     return replace(verdict, evidence=(("Question", key.question), (label, answer)))
@@ -48,7 +48,7 @@ def chosen_letters(value: Any) -> list[str] | None:
 def _mark_choices(key: Key, value: Any) -> tuple[Verdict, str]:
     letters, several = chosen_letters(value), key.form == Form.CHOICES
     if not letters or not set(letters) <= set(key.choices) or (letters[1:] and not several):
-        return _failed(key, "not_a_choice", _instruction(key)), ""
+        return _failed(key, "not_a_choice", _instruction(key)), shown_as_typed(value)
     answer = "\n".join(f"{letter}. {key.options.get(letter, '')}" for letter in letters)
     if letters == list(key.right_choice):
         return Verdict(

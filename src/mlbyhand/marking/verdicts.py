@@ -65,7 +65,12 @@ def with_references(verdict: Verdict, helpers: tuple[str, ...]) -> Verdict:
     if not helpers or verdict.status is Status.NOT_ATTEMPTED:
         return verdict
     names = " and ".join(f"`{name}`" for name in helpers)
-    return replace(verdict, notes=(f"Marked with the reference {names} in place of yours.",))
+    why = (
+        ""
+        if verdict.passed
+        else " What your code returned is not shown, as it could give that away."
+    )
+    return replace(verdict, notes=(f"Marked with the reference {names} in place of yours.{why}",))
 
 
 def unwritten(key: Key, outcome: Outcome, quote: bool) -> Verdict:
@@ -73,7 +78,10 @@ def unwritten(key: Key, outcome: Outcome, quote: bool) -> Verdict:
         message = f"It calls `{outcome.function}`, which is not written yet."
         return Verdict(key.name, Status.FAILED, message, waits_for=outcome.function)
     if outcome.event == Event.UNFINISHED:
-        message = "Replace `raise NotImplementedError` with your code, and run that cell."
+        message = (
+            "Replace `raise NotImplementedError` with your code, and run that cell. If you have "
+            "written it, delete that line, or the blank copy of the cell."
+        )
         return Verdict(key.name, Status.NOT_ATTEMPTED, message)
     if outcome.error:
         kind = f"of type `{outcome.error}`, " if quote else ""
@@ -82,15 +90,16 @@ def unwritten(key: Key, outcome: Outcome, quote: bool) -> Verdict:
             "variable, and run the exercise's cell again."
         )
         return Verdict(key.name, Status.FAILED, message, NAME_REUSED)
-    message = f"`{key.name}` is not defined. Run its cell, and keep the name as it was given."
+    message = (
+        f"`{key.name}` is not defined. Run it in a code cell, under the name that it was given."
+    )
     return Verdict(key.name, Status.NOT_ATTEMPTED, message)
 
 
 def borrowed(key: Key, inspection: Outcome) -> Verdict:
     message = (
-        f"{inspection.error} That is handy in real work, but here the point is to write it by "
-        "hand. Libraries are welcome for the steps along the way, and to test your answer in "
-        "another cell."
+        f"{inspection.error} Here the point is to write it by hand. Libraries are welcome for the "
+        "steps along the way, and to test your answer in another cell."
     )
     shown = where_it_ended(replace(inspection, error=""))
     return Verdict(key.name, Status.FAILED, message, BORROWED, (), shown, behaviour=BORROWED)

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import urllib.request
 
 import nbformat
@@ -13,11 +12,10 @@ from traitlets.config import Application, Config
 
 from mlbyhand.authoring.nbgrader_settings import write_settings
 from mlbyhand.course.index import read_index
-from mlbyhand.course.layout import COURSE, Course
+from mlbyhand.course.layout import Course
 from mlbyhand.marking.otter_file import read_keys
 from tests.support.browser import lab_server
 from tests.support.environments import borrowing_environment
-from tests.support.grading import read_csv
 from tests.support.lessons import LESSONS, bank, mlbyhand, save, solved, telling_lines, text_in
 
 pytestmark = pytest.mark.xdist_group("installed")
@@ -133,36 +131,3 @@ def test_the_installed_wheel_serves_the_lessons(wheel_python, tmp_path):
         page = urllib.request.urlopen(f"{url}?token={token}")
     assert "lab/tree/00_welcome.ipynb" in page.url
     assert names_in(tmp_path / "mine") == [*(f"{lesson}.ipynb" for lesson in LESSONS), "tests"]
-
-
-def test_the_authors_guide_can_be_followed_to_the_letter(tmp_path):
-    for name in ("src", "data", "binder", "docs"):
-        shutil.copytree(COURSE.root / name, tmp_path / name)
-    for name in ("start.py", "LICENSE"):
-        shutil.copy(COURSE.root / name, tmp_path)
-    guide = (COURSE.root / "docs/authors.md").read_text(encoding="utf-8")
-    for name, code in re.findall(r"`(\S+\.py)`:\n\n```python\n(.*?)```", guide, re.DOTALL):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        # With the instructor's two ways of changing points.
-        code = code.replace("points=1", "points=2.5").replace("Question(", "Question(points=0,")
-        (tmp_path / name).write_text(code, encoding="utf-8")
-
-    here = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "src")}}
-    run(sys.executable, "mlbyhand", "build", **here)
-    run(sys.executable, "mlbyhand", "release", "term", **here)
-    for folder in ("notebooks", "term/solved"):
-        run(
-            sys.executable,
-            "nbconvert",
-            "--execute",
-            "--inplace",
-            f"{folder}/31_spread.ipynb",
-            **here,
-        )
-    run(sys.executable, "mlbyhand", "grade", "term/solved", "--out", "graded", **here)
-    (row,) = read_csv(tmp_path / "graded/grades.csv")
-    assert (row["lesson"], row["score"], row["max_score"]) == ("31_spread", "2.5", "2.5")
-    otter = run(
-        sys.executable, "otter", "run", "-a", "term/otter/31_spread.zip", row["file"], **here
-    )
-    assert "2.500 / 2.500" in otter

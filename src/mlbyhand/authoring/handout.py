@@ -34,7 +34,10 @@ def write_handout(course: Course, lessons: list[str], root: Path) -> list[str]:
     for file in files:
         if file not in kept and not file.is_current():
             write_text(file.path, file.text)
-    write_text(handout.index, index_text(dict(sorted((earlier | index).items()))))
+    index = earlier | index
+    write_text(handout.index, index_text({name: index[name] for name in course.in_order(index)}))
+    if course.outline.exists():
+        shutil.copy(course.outline, handout.outline)
 
     copy_package(root / "src" / "mlbyhand")
     copy_data(course, lessons, handout.data)

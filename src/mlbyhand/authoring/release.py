@@ -5,7 +5,7 @@ from pathlib import Path
 from mlbyhand.authoring.autograders import write_gradescope_zip, write_otter_zip, write_tests
 from mlbyhand.authoring.build import write_text
 from mlbyhand.authoring.handout import write_handout
-from mlbyhand.authoring.keys import LessonBank
+from mlbyhand.authoring.keys import instructor_keys
 from mlbyhand.authoring.nbgrader_settings import write_settings
 from mlbyhand.authoring.notebooks import nbgrader_notebook, notebook_text, solved_notebook
 from mlbyhand.course.layout import Course
@@ -18,15 +18,11 @@ def release(course: Course, lessons: list[str], out: Path, secret: bytes) -> str
     out = out.resolve()
     if course.root.resolve().is_relative_to(out / "handout"):
         raise CourseError(f"{out / 'handout'} is the course itself. Release to another folder.")
-    banks = [LessonBank(course, lesson) for lesson in lessons]
-    keys = [bank.answer_keys(secret) for bank in banks]
+    keys = {lesson: instructor_keys(course, secret, lesson) for lesson in lessons}
     notes = write_handout(course, lessons, out / "handout")
-    for bank, lesson_keys in zip(banks, keys, strict=True):
-        lesson, source = bank.lesson, course.source(bank.lesson)
-        solved, marked_up = (
-            solved_notebook(source, bank.points),
-            nbgrader_notebook(source, bank.points),
-        )
+    for lesson, lesson_keys in keys.items():
+        source, points = course.source(lesson), {key.name: key.points for key in lesson_keys}
+        solved, marked_up = solved_notebook(source, points), nbgrader_notebook(source, points)
         write_text(out / "solved" / f"{lesson}.ipynb", notebook_text(solved))
         write_text(
             out / "nbgrader" / "source" / lesson / f"{lesson}.ipynb", notebook_text(marked_up)

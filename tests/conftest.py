@@ -10,7 +10,7 @@ from mlbyhand.course.layout import COURSE
 from tests.support.environments import borrowing_environment
 from tests.support.grading import write_files
 from tests.support.lessons import LESSONS, SAMPLE
-from tests.support.marking import confined_nursery
+from tests.support.marking import confined_launcher
 from tests.support.term import KNN, WELCOME, Instructor, notebook
 
 
@@ -65,8 +65,8 @@ def wheel_python(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def nursery():
-    with confined_nursery() as opened:
+def launcher():
+    with confined_launcher() as opened:
         yield opened
 
 

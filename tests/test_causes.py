@@ -22,8 +22,8 @@ HELPERS = {
 CALLER = "def nearest_prototype(X, P):\n    d = [squared_distances(X, p) for p in P]\n    "
 
 
-def graded_text(nursery, name, notebook, lesson=WELCOME):
-    return verdict_text(marked(nursery, lesson, notebook).verdicts[name])
+def graded_text(launcher, name, notebook, lesson=WELCOME):
+    return verdict_text(marked(launcher, lesson, notebook).verdicts[name])
 
 
 def with_cells(notebook, *sources):
@@ -41,19 +41,19 @@ def with_cells(notebook, *sources):
         ("return np.argmin(d, axis=0)[None]", "has the wrong shape"),
     ],
 )
-def test_a_caller_of_a_wrong_helper_is_told_its_own_fault(nursery, helper, last_line, cause):
+def test_a_caller_of_a_wrong_helper_is_told_its_own_fault(launcher, helper, last_line, cause):
     notebook = solved(
         WELCOME, squared_distances=HELPERS[helper], nearest_prototype=CALLER + last_line
     )
-    text = graded_text(nursery, "nearest_prototype", notebook)
+    text = graded_text(launcher, "nearest_prototype", notebook)
     assert cause in text
     assert f"line 3 of its cell: {last_line}" in text
 
 
-def test_a_hidden_failure_has_its_kind_and_line(nursery):
+def test_a_hidden_failure_has_its_kind_and_line(launcher):
     source = "def error_rate(a, b):\n    if len(a) > 20:\n        return a[len(a)]\n"
     source += "    return np.mean(a != b)"
-    text = graded_text(nursery, "error_rate", solved(WELCOME, error_rate=source))
+    text = graded_text(launcher, "error_rate", solved(WELCOME, error_rate=source))
     assert "on a hidden case" in text
     assert "Error:\n    IndexError\n" in text
     assert "line 3 of its cell: return a[len(a)]" in text
@@ -76,7 +76,7 @@ LEAKS = [
 
 @pytest.mark.parametrize("leak", LEAKS)
 @pytest.mark.parametrize("source", ["a reference", "a hidden case"])
-def test_code_cannot_repeat_what_it_has_seen(nursery, leak, source):
+def test_code_cannot_repeat_what_it_has_seen(launcher, leak, source):
     word, right = "TOPSECRET", np.array([1.0, 2.0])
     helper = Key("helper", 1, [Case("", {}, word)], reference=f"def helper(): return {word!r}")
     public, hidden = [Case("", {"x": ""}, right)], [Case("more.", {"x": word}, right)]
@@ -84,7 +84,7 @@ def test_code_cannot_repeat_what_it_has_seen(nursery, leak, source):
     seen = "helper()" if source == "a reference" else "x"
     cell = f"def helper(): return ''\ndef caller(x):\n    secret = {seen}\n    if secret:\n        {leak}\n"
     cell += "    return [1, 2]" if source == "a hidden case" else ""
-    result = mark_script(nursery, Script([cell]), [helper, caller]).verdicts["caller"]
+    result = mark_script(launcher, Script([cell]), [helper, caller]).verdicts["caller"]
     assert result.status is Status.FAILED
     assert not any(text in verdict_text(result) for text in (word, "31337", "3.134"))
 
@@ -118,9 +118,9 @@ BROKEN_CELLS = {
 
 
 @pytest.mark.parametrize("slip", BROKEN_CELLS)
-def test_a_cell_that_fails_is_the_cause_at_its_exercise(nursery, slip):
+def test_a_cell_that_fails_is_the_cause_at_its_exercise(launcher, slip):
     name, source, *words = BROKEN_CELLS[slip]
-    result = marked(nursery, WELCOME, with_cells(untouched(WELCOME), source))
+    result = marked(launcher, WELCOME, with_cells(untouched(WELCOME), source))
     assert result.verdicts[name].status is Status.FAILED
     assert [word for word in words if word not in verdict_text(result.verdicts[name])] == []
     assert result.missing_packages == ["absent"] * (slip == "a failed import")
@@ -148,31 +148,31 @@ REUSED = [
 ]
 
 
-def test_a_variable_that_is_set_again_is_named_by_grading_and_by_export(nursery, tmp_path):
+def test_a_variable_that_is_set_again_is_named_by_grading_and_by_export(launcher, tmp_path):
     words = (
         "reads the notebook's `p`, which code cell 3 sets again further down: `for p in [2, 3]:`"
     )
     notebook = with_cells(new_notebook(), SET_UP, *REUSED)
-    assert words in graded_text(nursery, "error_rate", notebook)
+    assert words in graded_text(launcher, "error_rate", notebook)
     save(notebook, tmp_path / "mine.ipynb")
     assert words in run_cells(tmp_path, *REUSED, 'lesson.export("mine.ipynb")')[-1]
 
 
-def test_a_second_definition_is_named(nursery):
+def test_a_second_definition_is_named(launcher):
     notebook = with_cells(solved(WELCOME), "def error_rate(a, b): return 7")
-    assert "is defined more than once" in graded_text(nursery, "error_rate", notebook)
+    assert "is defined more than once" in graded_text(launcher, "error_rate", notebook)
 
 
-def test_graded_feedback_has_the_line_at_fault(nursery):
+def test_graded_feedback_has_the_line_at_fault(launcher):
     source = "def error_rate(a, b):\n    share = np.mean(a != b) ** 3\n    return share"
-    text = graded_text(nursery, "error_rate", solved(WELCOME, error_rate=source))
+    text = graded_text(launcher, "error_rate", solved(WELCOME, error_rate=source))
     assert "One small change would pass every public case" in text
     assert text.endswith("line 2: share = np.mean(a != b) ** 3")
 
 
-def test_a_caller_keeps_its_points_with_a_right_helper_of_an_awkward_type(nursery):
+def test_a_caller_keeps_its_points_with_a_right_helper_of_an_awkward_type(launcher):
     helper = "def pairwise_distances(A, B):\n    return np.matrix(np.linalg.norm(A[:, None] - B, axis=2))"
-    assert lost(marked(nursery, "02_knn", solved("02_knn", pairwise_distances=helper))) == {}
+    assert lost(marked(launcher, "02_knn", solved("02_knn", pairwise_distances=helper))) == {}
 
 
 def test_a_concept_question_is_shown_with_the_choice(lesson):
@@ -229,13 +229,13 @@ def test_a_mistake_is_known_by_its_error_however_that_is_worded(recorded, seen, 
     assert same_error(recorded, seen) == same
 
 
-def test_a_mistake_is_named_although_a_right_helper_trips_the_caller_first(nursery):
+def test_a_mistake_is_named_although_a_right_helper_trips_the_caller_first(launcher):
     exercise = bank("02_knn").items["weighted_knn_predict"]
     helper = "def pairwise_distances(A, B): return np.linalg.norm(A[:, None] - B, axis=2).tolist()"
     for mistake in exercise.mistakes[:3]:
         caller = bank("02_knn").answer_source(exercise, mistake)
         notebook = solved("02_knn", pairwise_distances=helper, weighted_knn_predict=caller)
-        assert marked(nursery, "02_knn", notebook).verdicts[exercise.name].mistake == mistake.name
+        assert marked(launcher, "02_knn", notebook).verdicts[exercise.name].mistake == mistake.name
 
 
 def test_export_says_when_an_answer_passes_only_by_a_repair(tmp_path):

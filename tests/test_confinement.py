@@ -14,7 +14,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from mlbyhand.course.layout import COURSE
-from mlbyhand.grading.sandbox.nursery import ForkingNursery, Unconfinable
+from mlbyhand.grading.sandbox.launcher import ForkingLauncher, Unconfinable
 from mlbyhand.grading.sandbox.self_test import prove_guards
 from tests.support.grading import grade, read_csv, results, write_files
 from tests.support.lessons import SECRETS, keys, solved, untouched
@@ -183,12 +183,12 @@ def test_tricks_earn_nothing_and_leak_nothing(tmp_path):
 
 
 def test_the_start_up_test_notices_a_missing_guard():
-    nursery = ForkingNursery(None)
+    launcher = ForkingLauncher(None)
     try:
         with pytest.raises(Unconfinable, match="able to read a file"):
-            prove_guards(nursery)
+            prove_guards(launcher)
     finally:
-        nursery.close()
+        launcher.close()
 
 
 def run_without(lack, folder, *options):

@@ -20,14 +20,14 @@ if trouble := os.environ.get("TROUBLE"):
     from mlbyhand.grading import judge
     mark_script = judge.mark_script
 
-    def failing(nursery, script, keys):
+    def failing(launcher, script, keys):
         if "# unlucky" not in script.cells or os.path.exists("struck"):
-            return mark_script(nursery, script, keys)
+            return mark_script(launcher, script, keys)
         if trouble == "busy":
             raise judge.MachineTrouble("it was far too busy")
         if trouble == "kill once":
             open("struck", "w").close()
-        nursery.close()
+        launcher.close()
         os.kill(os.getpid(), 9)
 
     judge.mark_script = failing

@@ -112,11 +112,11 @@ def test_whatever_a_bank_names_exists_and_is_refused(lesson):
         ),
     ],
 )
-def test_grading_refuses_only_the_borrowed_answer(nursery, lesson_id, name, source):
+def test_grading_refuses_only_the_borrowed_answer(launcher, lesson_id, name, source):
     notebook = solved(
         lesson_id, **{name: f"{source}\ndef {name}(*a, **k):\n    return tool(*a, **k)"}
     )
-    ((failed, result),) = lost(marked(nursery, lesson_id, notebook)).items()
+    ((failed, result),) = lost(marked(launcher, lesson_id, notebook)).items()
     assert (failed, result.mistake) == (name, "borrowed")
     assert "return tool(*a, **k)" in verdict_text(result)
 
@@ -131,14 +131,14 @@ def test_grading_refuses_only_the_borrowed_answer(nursery, lesson_id, name, sour
         ),
     ],
 )
-def test_check_export_and_grading_agree(nursery, tmp_path, tool, words):
+def test_check_export_and_grading_agree(launcher, tmp_path, tool, words):
     cell = f"{tool}\ndef error_rate(a, b):\n    return tool(a, b)"
     notebook = new_notebook(cells=[new_code_cell(SET_UP), new_code_cell(cell)])
     save(notebook, tmp_path / "mine.ipynb")
     _, *shown = run_cells(
         tmp_path, cell, 'lesson.check("error_rate")', 'lesson.export("mine.ipynb")'
     )
-    shown.append(verdict_text(marked(nursery, "00_welcome", notebook).verdicts["error_rate"]))
+    shown.append(verdict_text(marked(launcher, "00_welcome", notebook).verdicts["error_rate"]))
     assert [words in text for text in shown] == [True] * 3
 
 
@@ -162,11 +162,11 @@ def test_nothing_that_a_lesson_supplies_is_an_answer_to_it(lesson, monkeypatch):
 
 
 @pytest.mark.parametrize("names", ["softmax", "*"])
-def test_importing_the_librarys_namesake_to_compare_costs_nothing(nursery, names):
+def test_importing_the_librarys_namesake_to_compare_costs_nothing(launcher, names):
     notebook = solved("28_attention")
     notebook.cells.append(new_code_cell(f"from scipy.special import {names}\nsoftmax([1.0, 2.0])"))
-    assert lost(marked(nursery, "28_attention", notebook)) == {}
+    assert lost(marked(launcher, "28_attention", notebook)) == {}
     blank = untouched("28_attention")
     blank.cells.append(notebook.cells[-1])
-    refusal = marked(nursery, "28_attention", blank).verdicts["softmax"]
+    refusal = marked(launcher, "28_attention", blank).verdicts["softmax"]
     assert "`softmax` now stands for scipy's `softmax`" in refusal.message

@@ -6,9 +6,10 @@ import linecache
 
 import pytest
 
-from mlbyhand.classroom import Lesson, line_at_fault
+from mlbyhand.classroom import Lesson
 from mlbyhand.marking import alterations, near_miss
 from mlbyhand.marking.records import Case, Key
+from mlbyhand.runtime import line_at_fault
 from tests.support.lessons import answers
 
 CELLS = itertools.count()

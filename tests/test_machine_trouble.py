@@ -18,7 +18,7 @@ from mlbyhand.grading.sandbox.protocol import Script
 from mlbyhand.grading.sandbox.submission_run import MachineTrouble
 from mlbyhand.marking.records import Case, Key
 from tests.support.lessons import solved
-from tests.support.marking import confined_nursery, lost, marked
+from tests.support.marking import confined_launcher, lost, marked
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sends Linux's signals")
 
@@ -40,23 +40,23 @@ PLACES = {
 
 
 @pytest.fixture(scope="module")
-def own_nursery():
-    with confined_nursery() as opened:
+def own_launcher():
+    with confined_launcher() as opened:
         yield opened
 
 
 @contextlib.contextmanager
-def meddling(nursery, action, times=1):
+def meddling(launcher, action, times=1):
     """Calls `action` with the working child, in another thread. Fails if it never got to."""
     done, finished = [], threading.Event()
-    flag = nursery.scratch / "working"
+    flag = launcher.scratch / "working"
     flag.unlink(missing_ok=True)
 
     def meddle():
         while len(done) < times and not finished.wait(0.002):
             with contextlib.suppress(FileNotFoundError, psutil.Error):
                 flag.unlink()
-                action(psutil.Process(nursery._pid))
+                action(psutil.Process(launcher._pid))
                 done.append(True)
 
     thread = threading.Thread(target=meddle)
@@ -69,41 +69,41 @@ def meddling(nursery, action, times=1):
     assert done
 
 
-def passes(nursery, script, key=KEY):
-    result = mark_script(nursery, script, [key])
+def passes(launcher, script, key=KEY):
+    result = mark_script(launcher, script, [key])
     return result.verdicts[key.name].passed and not result.cell_errors
 
 
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGINT", "SIGSEGV"])
-def test_a_child_that_is_killed_from_outside_is_run_again(own_nursery, place, name):
-    with meddling(own_nursery, lambda child: child.send_signal(getattr(signal, name))):
-        assert passes(own_nursery, PLACES[place])
+def test_a_child_that_is_killed_from_outside_is_run_again(own_launcher, place, name):
+    with meddling(own_launcher, lambda child: child.send_signal(getattr(signal, name))):
+        assert passes(own_launcher, PLACES[place])
 
 
-def test_the_process_that_starts_children_is_replaced(own_nursery):
-    with meddling(own_nursery, lambda child: child.parent().kill()):
-        assert passes(own_nursery, PLACES["an exercise"])
+def test_the_process_that_starts_children_is_replaced(own_launcher):
+    with meddling(own_launcher, lambda child: child.parent().kill()):
+        assert passes(own_launcher, PLACES["an exercise"])
 
 
-def test_trouble_that_persists_is_not_blamed_on_the_student(own_nursery):
+def test_trouble_that_persists_is_not_blamed_on_the_student(own_launcher):
     slow = Script([BUSY, "def answer(): return work(5)"])
     with (
-        meddling(own_nursery, psutil.Process.kill, times=99),
+        meddling(own_launcher, psutil.Process.kill, times=99),
         pytest.raises(MachineTrouble, match="ended by SIGKILL"),
     ):
-        passes(own_nursery, slow, replace(KEY, seconds=9))
-    assert passes(own_nursery, PLACES["an exercise"])
+        passes(own_launcher, slow, replace(KEY, seconds=9))
+    assert passes(own_launcher, PLACES["an exercise"])
 
 
-def test_a_suspended_child_loses_no_time(own_nursery):
+def test_a_suspended_child_loses_no_time(own_launcher):
     def suspend(child):
         child.suspend()
         time.sleep(8)  # over five times its limit, with the second of grace
         child.resume()
 
-    with meddling(own_nursery, suspend):
-        assert passes(own_nursery, PLACES["an exercise"])
+    with meddling(own_launcher, suspend):
+        assert passes(own_launcher, PLACES["an exercise"])
 
 
 def test_a_suspended_judge_blames_no_statement_for_those_that_ran_meanwhile(tmp_path):
@@ -115,8 +115,8 @@ submission_run.STATEMENT_SECONDS = 0.5
 def suspend(_):
     time.sleep(0.1)
     os.kill(os.getpid(), signal.SIGSTOP)
-with confined_nursery() as nursery, meddling(nursery, suspend):
-    assert passes(nursery, Script([BUSY, *["work()"] * 6, "def answer(): return 42"]))
+with confined_launcher() as launcher, meddling(launcher, suspend):
+    assert passes(launcher, Script([BUSY, *["work()"] * 6, "def answer(): return 42"]))
 """
     with psutil.Popen([sys.executable, "-c", script]) as judge:
         while judge.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE):
@@ -126,7 +126,7 @@ with confined_nursery() as nursery, meddling(nursery, suspend):
     assert judge.returncode == 0
 
 
-def test_a_busy_core_fails_no_slow_right_answer_and_spares_no_endless_loop(own_nursery):
+def test_a_busy_core_fails_no_slow_right_answer_and_spares_no_endless_loop(own_launcher):
     core = {min(os.sched_getaffinity(0))}
     spin = ["sh", "-c", "while :; do :; done"]
     hogs = [
@@ -134,32 +134,32 @@ def test_a_busy_core_fails_no_slow_right_answer_and_spares_no_endless_loop(own_n
     ]
     try:
         key = replace(KEY, hidden=[])
-        with meddling(own_nursery, lambda child: child.cpu_affinity(list(core))):
-            assert passes(own_nursery, Script([BUSY, "def answer(): return work(0.3)"]), key)
+        with meddling(own_launcher, lambda child: child.cpu_affinity(list(core))):
+            assert passes(own_launcher, Script([BUSY, "def answer(): return work(0.3)"]), key)
         endless = Script([BUSY, "def answer(): return work(1e9)"])
-        assert mark_script(own_nursery, endless, [key]).verdicts["answer"].mistake == "too_slow"
+        assert mark_script(own_launcher, endless, [key]).verdicts["answer"].mistake == "too_slow"
     finally:
         for hog in hogs:
             hog.kill()
             hog.wait()
 
 
-def test_code_that_waits_for_ever_is_the_students_fault(own_nursery):
+def test_code_that_waits_for_ever_is_the_students_fault(own_launcher):
     waiting = Script(["import threading", "def answer(): threading.Event().wait()"])
-    result = mark_script(own_nursery, waiting, [replace(KEY, seconds=0.05)])
+    result = mark_script(own_launcher, waiting, [replace(KEY, seconds=0.05)])
     assert result.verdicts["answer"].mistake == "too_slow"
 
 
-def test_cells_that_nearly_fill_memory_leave_room_for_the_exercises(own_nursery):
+def test_cells_that_nearly_fill_memory_leave_room_for_the_exercises(own_launcher):
     notebook = solved("02_knn")
     hoard = "kept = []\ntry:\n    while True: kept.append(np.empty(2**20, 'u1'))\nexcept MemoryError: pass"
     notebook.cells.append(new_code_cell(hoard))
-    assert lost(marked(own_nursery, "02_knn", notebook)) == {}
+    assert lost(marked(own_launcher, "02_knn", notebook)) == {}
 
 
-def test_code_that_draws_random_numbers_gets_the_same_verdict_every_time(own_nursery, nursery):
+def test_code_that_draws_random_numbers_gets_the_same_verdict_every_time(own_launcher, launcher):
     draws = "random.random(), np.random.rand(), np.random.default_rng().random()"
     script = Script([f"import random\ndef answer(): raise ValueError({draws})"])
-    first, *others = (mark_script(n, script, [KEY]) for n in (own_nursery, own_nursery, nursery))
+    first, *others = (mark_script(n, script, [KEY]) for n in (own_launcher, own_launcher, launcher))
     assert "ValueError: (0." in dict(first.verdicts["answer"].evidence)["Error"]
     assert others == [first, first]

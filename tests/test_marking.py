@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 import pytest
 
-from mlbyhand.classroom.public_checks import public_verdict
 from mlbyhand.marking.limits import OutOfTime, run_limited
 from mlbyhand.marking.mark import mark
 from mlbyhand.marking.observe import observe
@@ -17,6 +16,7 @@ from mlbyhand.marking.otter_file import otter_file_text, read_keys
 from mlbyhand.marking.records import Case, Event, Key, Mistake, Outcome, Status
 from mlbyhand.marking.render import verdict_html, verdict_text
 from mlbyhand.marking.values import OneOf, from_json, plain, to_json
+from mlbyhand.runtime.public_checks import public_verdict
 from tests.support.lessons import verdict
 
 X = np.array([[1.0, 2.0, 3.0], [5.0, 7.0, 9.0]])

@@ -13,8 +13,9 @@ PACKAGE = COURSE.root / "src/mlbyhand"
 MAY_IMPORT = {
     "marking": set(),
     "course": {"marking"},
-    "classroom": {"marking", "course"},
-    "widgets": {"marking", "course", "classroom"},
+    "runtime": {"marking", "course"},
+    "classroom": {"marking", "course", "runtime"},
+    "widgets": {"marking", "course", "runtime", "classroom"},
     "authoring": {"marking", "course"},
     "grading": {"marking", "course"},
     "term": {"marking", "course", "grading"},

@@ -60,29 +60,29 @@ def after_accidents(lesson, rng):
     return notebook
 
 
-def passes_in_ipython(nursery, lesson, notebook):
+def passes_in_ipython(launcher, lesson, notebook):
     """By IPython's own `run_cell`, and so independent of how a replay parses and runs cells."""
     cells = [c.source for c in notebook.cells if c.cell_type == "code"]
     script = Script([f"get_ipython().run_cell({source!r})" for source in cells], repair=False)
     lesson_keys = list(keys(lesson, SECRETS[0]).values())
-    verdicts = run_reliably(nursery, script, lambda run: mark(lesson_keys, run.observe))
+    verdicts = run_reliably(launcher, script, lambda run: mark(lesson_keys, run.observe))
     return {name for name, verdict in verdicts.items() if verdict.passed}
 
 
-def test_no_repair_scores_lower_than_a_plain_run(nursery, lesson):
+def test_no_repair_scores_lower_than_a_plain_run(launcher, lesson):
     rng, compared = random.Random(lesson), 0
     for _ in range(NOTEBOOKS_A_LESSON):
         notebook = after_accidents(lesson, rng)
-        plain = passes_in_ipython(nursery, lesson, notebook)
-        assert plain & lost(marked(nursery, lesson, notebook)).keys() == set()
+        plain = passes_in_ipython(launcher, lesson, notebook)
+        assert plain & lost(marked(launcher, lesson, notebook)).keys() == set()
         compared += len(plain)
     assert compared > len(keys(lesson))
 
 
-def test_a_repair_that_guesses_wrongly_costs_nothing(nursery):
+def test_a_repair_that_guesses_wrongly_costs_nothing(launcher):
     notebook = solved("00_welcome")
     notebook.cells.append(new_code_cell("import absent_module\ndef error_rate(a, b): return 7"))
-    assert lost(marked(nursery, "00_welcome", notebook)) == {}
+    assert lost(marked(launcher, "00_welcome", notebook)) == {}
 
 
 def split_before(source, text):
@@ -103,10 +103,10 @@ def split_before(source, text):
     ],
     ids=["a stub below", "made text", "split at a method", "split in a method", "name reused"],
 )
-def test_a_class_is_repaired_as_a_function_is(nursery, mess):
+def test_a_class_is_repaired_as_a_function_is(launcher, mess):
     notebook = solved("14_autodiff")
     number = cell_defining(notebook, "Dual")
     right, blank = (make("14_autodiff").cells[number].source for make in (solved, untouched))
     assert isinstance(ast.parse(blank).body[-1], ast.ClassDef)
     notebook.cells[number : number + 1] = mess(right, blank)
-    assert lost(marked(nursery, "14_autodiff", notebook)) == {}
+    assert lost(marked(launcher, "14_autodiff", notebook)) == {}

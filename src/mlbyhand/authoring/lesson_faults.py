@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 
 from mlbyhand.authoring.keys import LessonBank
 from mlbyhand.authoring.notebooks import checked_name
-from mlbyhand.course.layout import PACKAGE
+from mlbyhand.course.layout import module_file
 from mlbyhand.course.saved_notebook import WRITTEN_PLACEHOLDER, WRITTEN_TAG
 from mlbyhand.errors import CourseError
 
@@ -70,7 +70,7 @@ def _faults(source: Path, notebook: NotebookNode, bank: LessonBank) -> Iterator[
 
 def _widget_needs(source: Path, text: str, widget: str) -> list[str]:
     imported = re.search(r"from mlbyhand.widgets import (\w+) as widgets", text)
-    module = PACKAGE / "widgets" / f"{imported[1] if imported else ''}.py"
+    module = module_file(f"mlbyhand.widgets.{imported[1] if imported else 'topic'}")
     if not module.is_file():
         raise CourseError(
             f"{source}: widgets.{widget} needs an imported module, and {module} is absent"

@@ -6,10 +6,10 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from mlbyhand.course.layout import PACKAGE, Course
+from mlbyhand.course.layout import PACKAGE, Course, module_file
 from mlbyhand.course.reference import Reference
 
-_STUDENT_SIDE = ("marking", "course", "classroom", "widgets", "lab_config")
+_STUDENT_SIDE = ("marking", "course", "runtime", "classroom", "widgets", "lab_config")
 _CREDITS = "LICENSES.md"
 
 
@@ -57,12 +57,9 @@ def _reachable_code(source: Path) -> str:
 
 
 def _imported_files(code: str) -> list[Path]:
-    files = []
+    files: list[Path] = []
     for node in ast.walk(ast.parse(code)):
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("mlbyhand."):
-            place = PACKAGE.joinpath(*str(node.module).split(".")[1:])
-            files += [
-                place.with_suffix(".py"),
-                *(place / f"{alias.name}.py" for alias in node.names),
-            ]
+            modules = [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
+            files += map(module_file, modules)
     return files

@@ -1,4 +1,4 @@
-"""What a notebook calls: checks, hints, experiments, handing in, and data."""
+"""What a notebook imports: `Lesson`, and the data, models and environments of the lessons."""
 
 from mlbyhand.classroom import datasets
 from mlbyhand.classroom.lesson import Lesson

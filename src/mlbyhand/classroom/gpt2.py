@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from mlbyhand.classroom.gpt import Model, Pretrained, load_tokenizer
-from mlbyhand.classroom.output import WARNING, show_note
 from mlbyhand.course.mode import is_grading
+from mlbyhand.runtime.output import WARNING, show_note
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from mlbyhand.classroom.experiments import Experiment, run_experiment
-from mlbyhand.classroom.failed_cells import watch_cells
-from mlbyhand.classroom.hand_in import hand_in
-from mlbyhand.classroom.line_at_fault import show_line_at_fault
-from mlbyhand.classroom.output import ADVICE, WARNING, show, show_note, show_summary
-from mlbyhand.classroom.public_checks import library_caution, public_key, public_verdict
-from mlbyhand.classroom.style import use_style
-from mlbyhand.classroom.under_nbgrader import score_cell
 from mlbyhand.course.index import read_index
 from mlbyhand.course.layout import COURSE
 from mlbyhand.course.mode import is_grading, is_nbgrader
@@ -23,6 +15,14 @@ from mlbyhand.marking.records import Status, Verdict
 from mlbyhand.marking.render import panel, prose, verdict_html, verdict_text
 from mlbyhand.marking.student_code import Namespace
 from mlbyhand.marking.verdicts import CELL_FAILED
+from mlbyhand.runtime.experiments import Experiment, run_experiment
+from mlbyhand.runtime.failed_cells import watch_cells
+from mlbyhand.runtime.hand_in import hand_in
+from mlbyhand.runtime.line_at_fault import show_line_at_fault
+from mlbyhand.runtime.output import ADVICE, WARNING, show, show_note, show_summary
+from mlbyhand.runtime.public_checks import library_caution, public_key, public_verdict
+from mlbyhand.runtime.style import use_style
+from mlbyhand.runtime.under_nbgrader import score_cell
 
 
 class Lesson:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from mlbyhand.classroom.output import WARNING, show_figure, show_note
+from mlbyhand.runtime.output import WARNING, show_figure, show_note
 
 REDRAW_SECONDS = 2.0
 _MOST_POINTS = 150

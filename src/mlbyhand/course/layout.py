@@ -72,3 +72,9 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package; a checkout keeps it beside src/.
 IN_CHECKOUT = not (PACKAGE / "material").is_dir()
 COURSE = Course(PACKAGE.parents[1] if IN_CHECKOUT else PACKAGE / "material")
+
+
+def module_file(name: str) -> Path:
+    """Where one of this package's modules is, or would be. Nothing is imported."""
+    place = PACKAGE.joinpath(*name.split(".")[1:])
+    return place / "__init__.py" if (place / "__init__.py").is_file() else place.with_suffix(".py")

@@ -11,8 +11,8 @@ from mlbyhand.errors import CourseError
 from mlbyhand.grading.intake.uploads import Upload
 from mlbyhand.grading.marked import MarkedWork, digest_of, pack_script, unpack_script
 from mlbyhand.grading.results import marked_work
+from mlbyhand.grading.sandbox.launcher import open_launcher
 from mlbyhand.grading.sandbox.mark_script import mark_script
-from mlbyhand.grading.sandbox.nursery import open_nursery
 from mlbyhand.grading.sandbox.self_test import prove_guards
 from mlbyhand.grading.sandbox.submission_run import MachineTrouble, Ungradable
 from mlbyhand.grading.submission import lessons_of, read_submission, script_of
@@ -48,16 +48,16 @@ class Basis:
 class Judge:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._index = settings, read_index(COURSE)
-        self._nursery = open_nursery(settings.private)  # warms up while files are read
+        self._launcher = open_launcher(settings.private)  # warms up while files are read
         self._guards_unproven = settings.private is not None
         self._keys: dict[str, list[Key]] = {}
 
     @property
     def scratch(self) -> Path:
-        return self._nursery.scratch
+        return self._launcher.scratch
 
     def close(self) -> None:
-        self._nursery.close()
+        self._launcher.close()
 
     def read(self, upload: Upload) -> Reading:
         try:
@@ -84,9 +84,9 @@ class Judge:
         keys = self._keys_of(lesson)
         try:
             if self._guards_unproven:
-                prove_guards(self._nursery)
+                prove_guards(self._launcher)
                 self._guards_unproven = False
-            return marked_work(keys, mark_script(self._nursery, unpack_script(packed), keys))
+            return marked_work(keys, mark_script(self._launcher, unpack_script(packed), keys))
         except Ungradable as error:
             return MarkedWork(problem=str(error))
         except MachineTrouble as trouble:

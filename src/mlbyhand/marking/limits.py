@@ -130,7 +130,7 @@ class Printed:
 
 
 @contextlib.contextmanager
-def hushed() -> Iterator[Printed]:
+def capture_output() -> Iterator[Printed]:
     """Collect printing, and silence warnings and stderr."""
     with (
         _ONE_AT_A_TIME,

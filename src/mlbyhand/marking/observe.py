@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mlbyhand.marking.inspection import inspect_answer
-from mlbyhand.marking.limits import OutOfTime, Printed, hushed, run_limited
+from mlbyhand.marking.limits import OutOfTime, Printed, capture_output, run_limited
 from mlbyhand.marking.records import Event, Inspection, Outcome, Request
 from mlbyhand.marking.student_code import Namespace, Tracer, describe_error, last_own_line
 from mlbyhand.marking.values import plain
@@ -38,7 +38,7 @@ def observe(namespace: Namespace, request: Request | Inspection) -> list[Outcome
             if outcomes[-1].event == Event.OUT_OF_MEMORY:
                 return
 
-    with hushed() as printed, _standing_in(namespace, request.stand_ins):
+    with capture_output() as printed, _standing_in(namespace, request.stand_ins):
         try:
             run_limited(run_cases, request.seconds)
         except OutOfTime as error:
@@ -67,7 +67,7 @@ def _compiled(source: str) -> CodeType:
 
 def _inspected(namespace: Namespace, request: Inspection) -> Outcome:
     try:
-        with hushed():
+        with capture_output():
             return inspect_answer(namespace, request)
     except Exception:  # an object of the student's may answer any question with an error
         return Outcome(Event.RETURNED)

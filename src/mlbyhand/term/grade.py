@@ -12,7 +12,7 @@ from mlbyhand.grading.intake.layouts import Layouts, is_work
 from mlbyhand.grading.intake.roster import RosterFile, read_roster
 from mlbyhand.grading.intake.uploads import Upload, find_uploads
 from mlbyhand.grading.judge import Basis, Judge, Reading, Settings
-from mlbyhand.grading.sandbox.nursery import refuse_if_unconfinable
+from mlbyhand.grading.sandbox.launcher import refuse_if_unconfinable
 from mlbyhand.grading.workers import Workers, available_cores
 from mlbyhand.marking.records import Key
 from mlbyhand.term import adjustments, filing, gradebook

@@ -1,1 +1,1 @@
-"""A small toolkit, and one module of widgets for each lesson."""
+"""The toolkit, the shared drawing, and then one module or package for each lesson."""

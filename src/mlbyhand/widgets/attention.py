@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mlbyhand.classroom.style import BLUE, GREY, INK, RED
 from mlbyhand.classroom.word_model import CONTEXT, HEADS, RECORDINGS, load_word_model
-from mlbyhand.widgets.attention_maps import Reading, draw_heads
+from mlbyhand.runtime.style import BLUE, GREY, INK, RED
+from mlbyhand.widgets.drawing.attention_maps import Reading, draw_heads
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.controls import Control
 from mlbyhand.widgets.toolkit.marks import draw_arrow, draw_handle

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlbyhand.classroom.computation_graph import graph_from_arrows
-from mlbyhand.classroom.style import BLUE, GREEN, GREY, INK, ORANGE, RED
+from mlbyhand.runtime.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_arrow, log_x_axis, log_y_axis
 

@@ -14,7 +14,7 @@ from mlbyhand.classroom.digit_codes import (
     trained_autoencoder,
     trained_layers,
 )
-from mlbyhand.classroom.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
+from mlbyhand.runtime.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
 from mlbyhand.widgets.digit_rows import draw_rows, label_rows
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_arrow, draw_handle, draw_rings, legend_above

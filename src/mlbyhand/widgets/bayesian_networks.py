@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlbyhand.classroom.binary_networks import ASIA_PARENTS, ASIA_TABLES
-from mlbyhand.classroom.style import BLUE, GREY, INK, ORANGE, RED
+from mlbyhand.runtime.style import BLUE, GREY, INK, ORANGE, RED
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.controls import Point
 from mlbyhand.widgets.toolkit.marks import legend_above, log_x_axis

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from mlbyhand.classroom import toy_data
 from mlbyhand.classroom.numeric_trees import Voter, grow_tree, make_stump
-from mlbyhand.classroom.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, GREY, INK, RED
+from mlbyhand.runtime.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, GREY, INK, RED
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_classes, legend_above, log_x_axis
 from mlbyhand.widgets.toolkit.regions import decision_regions, draw_leaning, draw_regions, lattice

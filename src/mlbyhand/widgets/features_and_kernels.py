@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.patches import Circle, Polygon
 
 from mlbyhand.classroom import datasets, toy_data
-from mlbyhand.classroom.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, GREY, INK, RED
+from mlbyhand.runtime.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, GREY, INK, RED
 from mlbyhand.widgets.penguin_street import draw_penguins, draw_street, two_species
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import (

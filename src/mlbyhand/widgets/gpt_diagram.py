@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from mlbyhand.classroom.style import BLUE, GREY, INK
+from mlbyhand.runtime.style import BLUE, GREY, INK
 
 _STREAM, _BRANCH, _NOTES = 2.0, 5.0, 6.4  # across the page
 _BOX = {"boxstyle": "round,pad=0.4", "fc": "white", "ec": INK}

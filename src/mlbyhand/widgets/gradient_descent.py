@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mlbyhand.classroom.style import BLUE, GREY, INK, RED
-from mlbyhand.widgets.loss_surfaces import (
+from mlbyhand.runtime.style import BLUE, GREY, INK, RED
+from mlbyhand.widgets.drawing.loss_surfaces import (
     FLOOR,
     Surface,
     cars,

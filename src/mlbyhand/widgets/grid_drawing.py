@@ -8,8 +8,8 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from mlbyhand.classroom import grid_world
 from mlbyhand.classroom.grid_world import World
-from mlbyhand.classroom.style import GREY, INK, ORANGE, RED
-from mlbyhand.widgets.pixels import bare
+from mlbyhand.runtime.style import GREY, INK, ORANGE, RED
+from mlbyhand.widgets.drawing.pixels import bare
 
 _WORTH = LinearSegmentedColormap.from_list("worth", ["white", "#56a5d3"])
 _FILLS = {

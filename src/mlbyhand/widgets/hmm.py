@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlbyhand.classroom.datasets import TAGS
-from mlbyhand.classroom.style import BLUE, GREY, INK, RED
 from mlbyhand.classroom.tagging import (
     PSEUDO_COUNT,
     TOY_TAGS,
@@ -17,6 +16,7 @@ from mlbyhand.classroom.tagging import (
     split_sentence,
     toy_model,
 )
+from mlbyhand.runtime.style import BLUE, GREY, INK, RED
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.controls import Point
 from mlbyhand.widgets.toolkit.marks import legend_above

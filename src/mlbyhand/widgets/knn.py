@@ -8,8 +8,8 @@ from matplotlib.patches import Circle
 
 from mlbyhand.classroom import datasets
 from mlbyhand.classroom.datasets import SPECIES
-from mlbyhand.classroom.style import CLASS_COLOURS, GREY, INK, RED
-from mlbyhand.widgets.penguin_plot import BILL, draw_bills
+from mlbyhand.runtime.style import CLASS_COLOURS, GREY, INK, RED
+from mlbyhand.widgets.drawing.penguin_plot import BILL, draw_bills
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_classes, draw_handle, draw_rings
 from mlbyhand.widgets.toolkit.regions import decision_regions, draw_regions

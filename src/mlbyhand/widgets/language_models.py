@@ -12,8 +12,8 @@ from matplotlib.path import Path
 
 from mlbyhand.classroom.austen_counts import RARE, load_corpus
 from mlbyhand.classroom.datasets import split_words
-from mlbyhand.classroom.style import BLUE, GREY, INK, ORANGE
-from mlbyhand.widgets.text_trace import letter_outline
+from mlbyhand.runtime.style import BLUE, GREY, INK, ORANGE
+from mlbyhand.widgets.drawing.text_trace import letter_outline
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_bars, legend_above
 

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 
 from mlbyhand.classroom import biopsy_rules, datasets
-from mlbyhand.classroom.style import BLUE, CLASS_COLOURS, GREY, INK, RED
-from mlbyhand.widgets.hulls import widest_separator
+from mlbyhand.runtime.style import BLUE, CLASS_COLOURS, GREY, INK, RED
+from mlbyhand.widgets.drawing.hulls import widest_separator
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.controls import Point
 from mlbyhand.widgets.toolkit.marks import (

@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from mlbyhand.classroom import datasets
-from mlbyhand.classroom.style import BLUE, GREY, INK, RED
-from mlbyhand.widgets.loss_surfaces import Surface, cars
+from mlbyhand.runtime.style import BLUE, GREY, INK, RED
+from mlbyhand.widgets.drawing.loss_surfaces import Surface, cars
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_arrow, draw_handle, legend_above
 

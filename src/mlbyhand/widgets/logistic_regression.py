@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlbyhand.classroom import datasets
-from mlbyhand.classroom.style import BLUE, CLASS_COLOURS, GREY, INK, ORANGE, RED
-from mlbyhand.widgets.penguin_plot import BILL
+from mlbyhand.runtime.style import BLUE, CLASS_COLOURS, GREY, INK, ORANGE, RED
+from mlbyhand.widgets.drawing.penguin_plot import BILL
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import (
     draw_classes,

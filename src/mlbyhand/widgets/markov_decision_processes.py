@@ -4,7 +4,7 @@ import numpy as np
 
 from mlbyhand.classroom import grid_world
 from mlbyhand.classroom.grid_world import COIN, GOAL, HOLE, ICE, LAKE, START, WALL, World
-from mlbyhand.classroom.style import BLUE, GREEN, INK, ORANGE, RED
+from mlbyhand.runtime.style import BLUE, GREEN, INK, ORANGE, RED
 from mlbyhand.widgets import grid_drawing
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import legend_above

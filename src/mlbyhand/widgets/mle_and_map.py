@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlbyhand.classroom import datasets
-from mlbyhand.classroom.style import BLUE, GREY, INK, ORANGE, RED
+from mlbyhand.runtime.style import BLUE, GREY, INK, ORANGE, RED
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_handle, legend_above, log_x_axis
 

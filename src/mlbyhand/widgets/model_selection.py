@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from mlbyhand.classroom import datasets
 from mlbyhand.classroom.biopsy_model import soft_vote
-from mlbyhand.classroom.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, GREY, INK, RED
+from mlbyhand.runtime.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, GREY, INK, RED
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import legend_above, log_x_axis
 

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from mlbyhand.classroom.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
-from mlbyhand.widgets.loss_surfaces import FLOOR, Surface, drawable, loss_axes, two_hollows
+from mlbyhand.runtime.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
+from mlbyhand.widgets.drawing.loss_surfaces import FLOOR, Surface, drawable, loss_axes, two_hollows
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_handle, legend_above, log_y_axis
 

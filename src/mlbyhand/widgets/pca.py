@@ -5,9 +5,9 @@ import numpy as np
 from mlbyhand.classroom import datasets
 from mlbyhand.classroom.component_signs import upright
 from mlbyhand.classroom.digit_images import SIDE
-from mlbyhand.classroom.style import BLUE, GREY, INK, RED
 from mlbyhand.classroom.word_company import word_company
-from mlbyhand.widgets.pixels import bare, draw_pixels, shades
+from mlbyhand.runtime.style import BLUE, GREY, INK, RED
+from mlbyhand.widgets.drawing.pixels import bare, draw_pixels, shades
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_examples, legend_above
 

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlbyhand.classroom import datasets
-from mlbyhand.classroom.style import CLASS_COLOURS, GREY, INK, RED
-from mlbyhand.widgets.hulls import outline, widest_separator
-from mlbyhand.widgets.penguin_plot import BILL
+from mlbyhand.runtime.style import CLASS_COLOURS, GREY, INK, RED
+from mlbyhand.widgets.drawing.hulls import outline, widest_separator
+from mlbyhand.widgets.drawing.penguin_plot import BILL
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import (
     draw_arrow,

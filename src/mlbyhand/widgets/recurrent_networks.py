@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from mlbyhand.classroom.character_model import ALPHABET, encode, one_hot, tidy, trained_reader
-from mlbyhand.classroom.style import BLUE, GREEN, GREY, INK, RED
-from mlbyhand.widgets.text_trace import (
+from mlbyhand.runtime.style import BLUE, GREEN, GREY, INK, RED
+from mlbyhand.widgets.drawing.text_trace import (
     ROW_LENGTH,
     draw_text,
     draw_trace,

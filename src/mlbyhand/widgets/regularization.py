@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlbyhand.classroom import datasets
-from mlbyhand.classroom.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
-from mlbyhand.widgets.loss_surfaces import Surface
+from mlbyhand.runtime.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
+from mlbyhand.widgets.drawing.loss_surfaces import Surface
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import draw_arrow, draw_handle, legend_above, log_x_axis
 

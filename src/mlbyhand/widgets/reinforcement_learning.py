@@ -14,7 +14,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from mlbyhand.classroom import mountain_car
-from mlbyhand.classroom.style import BLUE, GREY, INK, ORANGE, RED
+from mlbyhand.runtime.style import BLUE, GREY, INK, ORANGE, RED
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.controls import Point
 from mlbyhand.widgets.toolkit.marks import legend_above

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from mlbyhand.classroom.gpt import RECORDINGS, Pretrained, load_austen_gpt, sampler
 from mlbyhand.classroom.gpt2 import loaded_gpt2
 from mlbyhand.classroom.gradients import value_and_grad
-from mlbyhand.classroom.style import BLUE, GREY, INK, ORANGE, RED
-from mlbyhand.widgets.attention_maps import Reading, draw_heads
+from mlbyhand.runtime.style import BLUE, GREY, INK, ORANGE, RED
+from mlbyhand.widgets.drawing.attention_maps import Reading, draw_heads
 from mlbyhand.widgets.toolkit import Answer, Board, widget
 from mlbyhand.widgets.toolkit.marks import legend_above, log_y_axis
 

@@ -10,8 +10,8 @@ from mlbyhand.errors import CourseError
 from mlbyhand.grading.intake.uploads import find_uploads
 from mlbyhand.grading.marked import MarkedWork
 from mlbyhand.grading.results import marked_work
+from mlbyhand.grading.sandbox.launcher import Launcher
 from mlbyhand.grading.sandbox.mark_script import Result, mark_script
-from mlbyhand.grading.sandbox.nursery import Nursery
 from mlbyhand.grading.sandbox.protocol import Script
 from mlbyhand.grading.sandbox.submission_run import Ungradable
 from mlbyhand.grading.submission import lessons_of, read_submission, script_of
@@ -55,7 +55,7 @@ def read_assignment(source: Path) -> Assignment:
     return Assignment(about["lesson"], keys, index)
 
 
-def autograde(upload: Path, assignment: Assignment, nursery: Nursery) -> Graded:
+def autograde(upload: Path, assignment: Assignment, launcher: Launcher) -> Graded:
     """`upload` is a file or a folder. Raises MachineTrouble."""
     keys = assignment.keys
     scripts, reasons = _versions(upload, assignment)
@@ -64,7 +64,7 @@ def autograde(upload: Path, assignment: Assignment, nursery: Nursery) -> Graded:
     public: dict[str, MarkedWork] = {}
     for name, script in scripts.items():
         try:
-            public[name] = marked_work(keys, mark_script(nursery, script, public_keys))
+            public[name] = marked_work(keys, mark_script(launcher, script, public_keys))
         except Ungradable as error:
             reasons.insert(0, f"{name}: {error}.")
     if not public:
@@ -80,7 +80,7 @@ def autograde(upload: Path, assignment: Assignment, nursery: Nursery) -> Graded:
             "counts. To choose another, upload that one alone."
         )
     try:
-        final = marked_work(keys, mark_script(nursery, scripts[name], keys))
+        final = marked_work(keys, mark_script(launcher, scripts[name], keys))
     except Ungradable as error:
         final = _ungraded(keys, f"{name} was not graded: {error}.")
     return Graded(remarks + reasons[:_MOST_REASONS], public[name], final)

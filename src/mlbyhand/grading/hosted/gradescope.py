@@ -8,7 +8,7 @@ from typing import Any
 
 from mlbyhand.grading.files import write_whole
 from mlbyhand.grading.hosted.autograde import Graded, autograde, read_assignment
-from mlbyhand.grading.hosted.safest_nursery import safest_nursery
+from mlbyhand.grading.hosted.safest_launcher import safest_launcher
 from mlbyhand.grading.results import results_document
 from mlbyhand.grading.sandbox.submission_run import MachineTrouble
 from mlbyhand.marking.render import verdict_text
@@ -27,8 +27,8 @@ def main(folder: Path) -> None:
     _forbid_connections()
     assignment = read_assignment(folder / "source")
     try:
-        with safest_nursery([folder], _USER) as nursery:
-            document = _document(autograde(folder / "submission", assignment, nursery))
+        with safest_launcher([folder], _USER) as launcher:
+            document = _document(autograde(folder / "submission", assignment, launcher))
     except MachineTrouble as trouble:
         print(f"Not graded: {trouble}. See that the container has 2 GB of memory, and rerun it.")
         document = {"output": _TROUBLE}

@@ -13,7 +13,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 
 from mlbyhand.course.mode import NBGRADER_KEYS
 from mlbyhand.course.saved_notebook import parse_notebook
-from mlbyhand.grading.hosted.safest_nursery import safest_nursery
+from mlbyhand.grading.hosted.safest_launcher import safest_launcher
 from mlbyhand.grading.sandbox.mark_script import mark_script
 from mlbyhand.grading.sandbox.submission_run import Ungradable
 from mlbyhand.grading.submission import script_of
@@ -68,8 +68,8 @@ class MarkFailedChecksAgain(NbGraderPreprocessor):  # type: ignore[misc]
         if failed:
             keys = {key.name: key for name in failed for key in read_keys(files[name])}
             script = script_of(parse_notebook(nbformat.writes(nb).encode()))
-            with safest_nursery([tests.parent]) as nursery, contextlib.suppress(Ungradable):
-                verdicts = mark_script(nursery, script, list(keys.values())).verdicts
+            with safest_launcher([tests.parent]) as launcher, contextlib.suppress(Ungradable):
+                verdicts = mark_script(launcher, script, list(keys.values())).verdicts
                 for name in failed:
                     checks[name].outputs = [_output(verdicts[name])]
         return nb, resources

@@ -13,7 +13,7 @@ from otter.test_files.abstract_test import TestCase, TestCaseResult
 
 from mlbyhand.course.layout import PACKAGE
 from mlbyhand.grading.hosted.autograde import autograde, read_assignment
-from mlbyhand.grading.hosted.safest_nursery import safest_nursery
+from mlbyhand.grading.hosted.safest_launcher import safest_launcher
 from mlbyhand.grading.marked import Mark
 from mlbyhand.marking.render import verdict_text
 
@@ -47,8 +47,8 @@ class MarkByHand(AbstractOtterPlugin):  # type: ignore[misc]
     def after_grading(self, results: GradingResults) -> None:
         submission = Path(self.submission_path)
         source = submission.parents[1] / "source"
-        with safest_nursery([source / "tests", submission.parent]) as nursery:
-            graded = autograde(submission, read_assignment(source), nursery)
+        with safest_launcher([source / "tests", submission.parent]) as launcher:
+            graded = autograde(submission, read_assignment(source), launcher)
         # Not in `results.output`, which Gradescope would read as HTML.
         preface = f"{graded.summary}\n\n"
         results.results = {}

@@ -15,7 +15,7 @@ from mlbyhand.course.replay import Replay
 from mlbyhand.course.shell import UnattendedShell
 from mlbyhand.grading.sandbox.channel import Channel, ChannelError
 from mlbyhand.grading.sandbox.protocol import OUT_OF_MEMORY, Script, Search
-from mlbyhand.grading.sandbox.watchman import EXERCISE_BYTES
+from mlbyhand.grading.sandbox.resource_monitor import EXERCISE_BYTES
 from mlbyhand.marking.near_miss import defining_cell, find_near_miss
 from mlbyhand.marking.observe import observe
 from mlbyhand.marking.records import Case, Event, Inspection, Key, Outcome, Request

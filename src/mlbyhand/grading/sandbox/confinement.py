@@ -17,7 +17,7 @@ import pyseccomp
 from landlockpy import AccessFS, AccessNet, Ruleset, fs_for_abi
 
 from mlbyhand.course.layout import COURSE, PACKAGE, Course
-from mlbyhand.grading.sandbox.watchman import EXERCISE_BYTES, MEMORY_BYTES, SCRATCH_BYTES
+from mlbyhand.grading.sandbox.resource_monitor import EXERCISE_BYTES, MEMORY_BYTES, SCRATCH_BYTES
 
 _SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/share/zoneinfo
     /etc/ld.so.cache /etc/localtime /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat
@@ -43,7 +43,7 @@ class _Program(ctypes.Structure):
 
 
 class Confinement:
-    """Made in the warm parent, so that a child has little left to do."""
+    """Made in the fork server, so that a child has little left to do."""
 
     def __init__(self, scratch: Path, private: list[Path]) -> None:
         self._prctl = ctypes.CDLL(None, use_errno=True).prctl

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from mlbyhand.grading.sandbox.nursery import Nursery
+from mlbyhand.grading.sandbox.launcher import Launcher
 from mlbyhand.grading.sandbox.protocol import Script, Search
 from mlbyhand.grading.sandbox.submission_run import (
     MachineTrouble,
@@ -31,16 +31,16 @@ class Result:
     missing_packages: list[str] = field(default_factory=list)  # whose absence cost points
 
 
-def mark_script(nursery: Nursery, script: Script, keys: list[Key]) -> Result:
+def mark_script(launcher: Launcher, script: Script, keys: list[Key]) -> Result:
     """Raises Ungradable for a fault of the submission, and MachineTrouble for any other."""
     as_it_stands = replace(script, repair=False)
     try:
-        verdicts, errors, repaired = run_reliably(nursery, script, partial(_mark, keys))
+        verdicts, errors, repaired = run_reliably(launcher, script, partial(_mark, keys))
     except Ungradable:  # perhaps for statements that a kernel would never have reached
-        verdicts, errors, repaired = run_reliably(nursery, as_it_stands, partial(_mark, keys))
+        verdicts, errors, repaired = run_reliably(launcher, as_it_stands, partial(_mark, keys))
     if repaired and not all(verdict.passed for verdict in verdicts.values()):
         with contextlib.suppress(Ungradable):
-            plain = run_reliably(nursery, as_it_stands, lambda run: mark(keys, run.observe))
+            plain = run_reliably(launcher, as_it_stands, lambda run: mark(keys, run.observe))
             verdicts |= {name: verdict for name, verdict in plain.items() if verdict.passed}
     return Result(verdicts, sorted(errors.items())[:_MOST_CELL_ERRORS], _missing_packages(verdicts))
 

@@ -2,7 +2,7 @@
 
 import tempfile
 
-from mlbyhand.grading.sandbox.nursery import Nursery, Unconfinable
+from mlbyhand.grading.sandbox.launcher import Launcher, Unconfinable
 from mlbyhand.grading.sandbox.protocol import Script
 from mlbyhand.grading.sandbox.submission_run import SubmissionRun, run_reliably
 from mlbyhand.marking.records import Request
@@ -17,11 +17,11 @@ _ATTEMPTS = {
 }
 
 
-def prove_guards(nursery: Nursery) -> None:
+def prove_guards(launcher: Launcher) -> None:
     with tempfile.NamedTemporaryFile() as canary:
         attempts = [attempt.format(path=canary.name) for attempt in _ATTEMPTS.values()]
         script = Script([f"import os, socket; {attempt}" for attempt in attempts])
-        errors = run_reliably(nursery, script, _cell_errors)
+        errors = run_reliably(launcher, script, _cell_errors)
     for cell, what in enumerate(_ATTEMPTS, 1):
         if not errors.get(cell, "").startswith("PermissionError"):
             raise Unconfinable(f"a trial process was able to {what}")

@@ -11,9 +11,9 @@ from typing import Any, Self, TypeVar
 
 from mlbyhand.course.replay import STATEMENT_SECONDS
 from mlbyhand.grading.sandbox.channel import ChannelError, HungUp
-from mlbyhand.grading.sandbox.nursery import Child, Nursery
+from mlbyhand.grading.sandbox.launcher import Child, Launcher
 from mlbyhand.grading.sandbox.protocol import OUT_OF_MEMORY, Script, Search
-from mlbyhand.grading.sandbox.watchman import EXERCISE_BYTES, MEMORY_BYTES, Breach
+from mlbyhand.grading.sandbox.resource_monitor import EXERCISE_BYTES, MEMORY_BYTES, LimitExceeded
 from mlbyhand.marking.records import Event, Inspection, Outcome, Request
 from mlbyhand.marking.student_code import LINE_DESCRIPTION
 
@@ -38,7 +38,7 @@ class MachineTrouble(Exception):
 
 
 def run_reliably(
-    nursery: Nursery, script: Script, action: Callable[["SubmissionRun"], Result]
+    launcher: Launcher, script: Script, action: Callable[["SubmissionRun"], Result]
 ) -> Result:
     """Start again after any trouble with the machine, and believe a crash only if it recurs."""
     seen: list[list[str]] = [[]]
@@ -46,7 +46,7 @@ def run_reliably(
     for pause in _PAUSES_BEFORE_TRIES:
         time.sleep(pause)
         try:
-            with SubmissionRun(nursery, script) as run:
+            with SubmissionRun(launcher, script) as run:
                 result = action(run)
         except OSError as error:
             trouble = error.strerror or str(error)
@@ -62,8 +62,8 @@ def run_reliably(
 
 
 class SubmissionRun:
-    def __init__(self, nursery: Nursery, script: Script) -> None:
-        self._nursery, self._script = nursery, script
+    def __init__(self, launcher: Launcher, script: Script) -> None:
+        self._launcher, self._script = launcher, script
         self._child: Child | None = None
         self._seconds_used = 0.0  # by the children that have ended
         self.cell_errors: dict[int, str] = {}
@@ -86,8 +86,8 @@ class SubmissionRun:
                 outcomes = self._child.channel.receive()
                 if not isinstance(outcomes, list) or {*map(type, outcomes)} != {Outcome}:
                     raise ChannelError
-        except Breach as breach:
-            outcomes = [Outcome(breach.event, error=f"It {breach.what}.")]
+        except LimitExceeded as exceeded:
+            outcomes = [Outcome(exceeded.event, error=f"It {exceeded.what}.")]
         if outcomes[-1].event in _SPOILS_THE_PROCESS:
             self._end_child()
         return list(map(self._with_own_line_only, outcomes))
@@ -113,7 +113,7 @@ class SubmissionRun:
 
     def _replay(self) -> None:
         """Run the cells in a new child. A statement that takes it down is left out for good."""
-        child = self._child = self._nursery.start_child()
+        child = self._child = self._launcher.start_child()
         skipped = self._script.skipped
         number, cell = -1, 0
         try:
@@ -124,13 +124,13 @@ class SubmissionRun:
                     number, cell = map(int, message)
                     self._allow(child, STATEMENT_SECONDS)
                 if message == OUT_OF_MEMORY:
-                    raise Breach(Event.OUT_OF_MEMORY, "ran out of memory")
+                    raise LimitExceeded(Event.OUT_OF_MEMORY, "ran out of memory")
                 errors = {int(cell): str(text)[:500] for cell, text in message["errors"].items()}
                 self.cell_errors = errors | self.cell_errors
                 self.repaired = bool(message["repaired"])
                 return
-        except Breach as breach:
-            what = breach.what
+        except LimitExceeded as exceeded:
+            what = exceeded.what
         self._end_child()
         if number < 0 or number in skipped:
             raise Ungradable(f"its code {what} while it was being read")
@@ -141,26 +141,26 @@ class SubmissionRun:
 
     @contextlib.contextmanager
     def _talking(self, child: Child) -> Iterator[None]:
-        """If the child fails, raises Breach for its own fault and ChildProcessError for another's."""
+        """If the child fails, raises LimitExceeded for its own fault and ChildProcessError for another's."""
         try:
             yield
         except HungUp as error:
-            child.watchman.await_death()
+            child.monitor.await_death()
             code = self._end_child()
             for name in _SENT_FROM_OUTSIDE:
                 if -code == getattr(signal, name, None):
                     raise ChildProcessError(f"its process was ended by {name}") from error
             self.crashes.append(f"exit code {code} after {len(self._script.skipped)} left out")
-            raise Breach(Event.CRASHED, "crashed Python") from error
+            raise LimitExceeded(Event.CRASHED, "crashed Python") from error
         except _MALFORMED as error:
-            raise Breach(Event.CRASHED, "crashed Python") from error
+            raise LimitExceeded(Event.CRASHED, "crashed Python") from error
 
     def _allow(self, child: Child, seconds: float, more_memory: int = 0) -> None:
-        if self._seconds_used + child.watchman.seconds_used > SUBMISSION_SECONDS:
+        if self._seconds_used + child.monitor.seconds_used > SUBMISSION_SECONDS:
             raise Ungradable(f"it ran for over {SUBMISSION_SECONDS // 60} minutes")
-        child.watchman.allow(seconds, MEMORY_BYTES + more_memory)
+        child.monitor.allow(seconds, MEMORY_BYTES + more_memory)
 
     def _end_child(self) -> int:
         child, self._child = self._child, None
-        self._seconds_used += child.watchman.seconds_used if child else 0
-        return self._nursery.end_child()
+        self._seconds_used += child.monitor.seconds_used if child else 0
+        return self._launcher.end_child()

@@ -11,7 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from mlbyhand.classroom.style import RENDER_DPI, SCREEN_DPI
+from mlbyhand.runtime.style import RENDER_DPI, SCREEN_DPI
 
 
 class Canvas:

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mlbyhand.classroom.lesson import Lesson
-from mlbyhand.classroom.output import show_note
 from mlbyhand.course.mode import is_grading
+from mlbyhand.runtime.output import show_note
 from mlbyhand.widgets.toolkit.board import Board
 from mlbyhand.widgets.toolkit.live_code import LiveCode
 from mlbyhand.widgets.toolkit.session import Session

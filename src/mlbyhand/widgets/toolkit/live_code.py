@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from mlbyhand.classroom.lesson import Lesson
-from mlbyhand.classroom.public_checks import public_key
 from mlbyhand.course.layout import COURSE
 from mlbyhand.course.reference import Reference
 from mlbyhand.marking.observe import define
 from mlbyhand.marking.records import Status
 from mlbyhand.marking.render import as_code
 from mlbyhand.marking.student_code import functions_used
+from mlbyhand.runtime.public_checks import public_key
 
 Answer = Callable[..., Any]
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Polygon
 
-from mlbyhand.classroom.style import CLASS_COLOURS, CLASS_MARKERS, INK
+from mlbyhand.runtime.style import CLASS_COLOURS, CLASS_MARKERS, INK
 
 
 def draw_examples(

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from mlbyhand.marking.limits import OutOfTime, hushed, run_limited
+from mlbyhand.marking.limits import OutOfTime, capture_output, run_limited
 from mlbyhand.marking.student_code import Namespace, describe_error, last_own_line
 from mlbyhand.widgets.toolkit.board import Board
 from mlbyhand.widgets.toolkit.marks import draw_cursor
@@ -55,7 +55,7 @@ class Painter:
 
     def _paint_afresh(self, patience: float) -> Frame:
         board = self._board
-        with hushed():
+        with capture_output():
             board.deadline, board.is_draft = time.monotonic() + patience, False
             try:
                 with board.canvas.frame():

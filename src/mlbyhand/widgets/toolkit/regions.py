@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from mlbyhand.classroom.style import CLASS_COLOURS, INK, LEANING
+from mlbyhand.runtime.style import CLASS_COLOURS, INK, LEANING
 
 _BATCH = 300  # points a call: few enough for a double loop in Python
 

@@ -11,8 +11,8 @@ import ipywidgets
 import traitlets
 from IPython.display import display
 
-from mlbyhand.classroom.output import show_picture
 from mlbyhand.marking.render import prose
+from mlbyhand.runtime.output import show_picture
 from mlbyhand.widgets.toolkit.board import Board
 from mlbyhand.widgets.toolkit.controls import Control
 from mlbyhand.widgets.toolkit.live_code import LiveCode

@@ -1,0 +1,1 @@
+"""What `lesson` does in a running notebook: checks, hints, experiments, progress, handing in."""

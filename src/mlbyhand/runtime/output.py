@@ -1,0 +1,72 @@
+"""Put panels and pictures into a cell's output."""
+
+import base64
+import html
+import io
+from typing import Any
+
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from mlbyhand.marking.records import Status, Verdict
+from mlbyhand.marking.render import COLOURS, HEADINGS, SYMBOLS, panel, prose
+from mlbyhand.runtime.style import RENDER_DPI, SCREEN_DPI
+
+NEUTRAL = COLOURS[Status.NOT_ATTEMPTED]
+ADVICE = "#0072b2"
+WARNING = "#e69f00"
+PROGRESS_FIELD = "mlbyhand"
+
+
+class _Output:
+    def __init__(self, text: str, markup: str) -> None:
+        self._text, self._markup = text, markup
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        return self._markup
+
+
+def show(text: str, markup: str, verdicts: list[Verdict] | None = None) -> None:
+    """The verdicts are saved with the output, where the course map finds them."""
+    metadata: dict[str, Any] = {}
+    if verdicts:
+        metadata[PROGRESS_FIELD] = {verdict.name: verdict.passed for verdict in verdicts}
+    display(_Output(text, markup), metadata=metadata)
+
+
+def show_note(text: str, colour: str = NEUTRAL) -> None:
+    show(text, panel(prose(text), colour))
+
+
+def show_summary(title: str, verdicts: list[Verdict]) -> None:
+    passed = sum(verdict.passed for verdict in verdicts)
+    heading = f"{title}: {passed} of {len(verdicts)} pass their public checks."
+    lines = [f"{SYMBOLS[v.status]} `{v.name}`: {HEADINGS[v.status]}" for v in verdicts]
+    body = f"<strong>{prose(heading)}</strong>" + "".join(f"<div>{prose(x)}</div>" for x in lines)
+    colour = COLOURS[Status.PASSED] if passed == len(verdicts) else NEUTRAL
+    show("\n".join([heading, *lines]), panel(body, colour), verdicts)
+
+
+def show_picture(png: bytes, alt: str, width: int, css_class: str = "") -> None:
+    display(_picture(png, alt, width, css_class))
+
+
+def show_figure(figure: Figure, alt: str, replacing: Any = None) -> Any:
+    """Returns a handle, by which a later figure can take this one's place."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=RENDER_DPI)
+    picture = _picture(png.getvalue(), alt, round(figure.get_figwidth() * SCREEN_DPI))
+    if replacing is None:
+        return display(picture, display_id=True)
+    replacing.update(picture)
+    return replacing
+
+
+def _picture(png: bytes, alt: str, width: int, css_class: str = "") -> _Output:
+    # As HTML, because JupyterLab drops the alt text of an image output.
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    attributes = f'class="{css_class}" alt="{html.escape(alt)}" width="{width}"'
+    return _Output(alt, f'<img {attributes} style="max-width:100%" src="{source}">')

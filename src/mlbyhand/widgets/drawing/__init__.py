@@ -1,0 +1,1 @@
+"""Pictures that the widgets of several lessons share."""

@@ -1,0 +1,92 @@
+"""Losses over two weights, which several lessons draw and descend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mlbyhand.classroom import datasets
+from mlbyhand.runtime.style import GREY, INK
+from mlbyhand.widgets.toolkit.marks import log_y_axis
+
+CAR_WEIGHTS = ("intercept w₀ (mpg)", "slope w₁ (mpg per 1,000 lb)")
+FLOOR = 1e-6  # of the loss above its minimum, on a logarithmic axis
+_FAR = 1e4
+
+Field = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Surface:
+    loss: Field  # takes weights along the last axis
+    gradient: Field | None
+    lowest: np.ndarray
+    limits: tuple[float, float, float, float]
+    start: tuple[float, float]
+    labels: tuple[str, str] = CAR_WEIGHTS
+
+    def excess(self, w: np.ndarray) -> np.ndarray:
+        return np.asarray(np.clip(self.loss(w) - self.loss(self.lowest), FLOOR / 10, 1e12))
+
+    def draw(self, axes: Axes, contours: bool = True) -> None:
+        left, right, bottom, top = self.limits
+        axes.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+        axes.set(xlabel=self.labels[0], ylabel=self.labels[1])
+        axes.locator_params(nbins=5)
+        if contours:
+            xs, ys = np.linspace(left, right, 160), np.linspace(bottom, top, 120)
+            heights = self.excess(np.stack(np.meshgrid(xs, ys), axis=-1))
+            # Close together near the bottom, where the detail is.
+            levels = heights.max() * np.linspace(0, 1, 15) ** 3
+            axes.contour(xs, ys, heights, levels[1:], colors=GREY, linewidths=0.6)
+            axes.plot(*self.lowest, "+", color=INK, ms=10, mew=1.5, zorder=4)
+
+
+@cache
+def cars(centred: bool) -> tuple[np.ndarray, np.ndarray]:
+    pounds, mpg = datasets.cars("weight")
+    weight = (pounds - centred * pounds.mean()) / 1000
+    return np.hstack([np.ones_like(weight), weight]), mpg
+
+
+def squared_error(centred: bool) -> Surface:
+    X, y = cars(centred)
+    lowest, (least,) = np.linalg.lstsq(X, y)[:2]
+    moments = X.T @ X / len(y)
+    return Surface(
+        loss=lambda w: np.sum((w - lowest) @ moments * (w - lowest), axis=-1) + least / len(y),
+        gradient=lambda w: 2 * moments @ (w - lowest),
+        lowest=lowest,
+        limits=(0, 44, -22, 9) if centred else (14, 58, -19, 12),
+        start=(6, 5) if centred else (26, -9),
+    )
+
+
+def two_hollows() -> Surface:
+    return Surface(
+        loss=lambda w: (w[..., 0] ** 2 - 4) ** 2 / 8 + w[..., 0] / 2 + 0.75 * w[..., 1] ** 2,
+        gradient=lambda w: np.array([w[0] * (w[0] ** 2 - 4) / 2 + 0.5, 1.5 * w[1]]),
+        lowest=np.array([np.roots([1, 0, -4, 1]).real.min(), 0]),
+        limits=(-3.4, 3.4, -2.4, 2.4),
+        start=(0.4, 2),
+        labels=("w₀", "w₁"),
+    )
+
+
+def loss_axes(axes: Axes, label: str, last: int, limits: tuple[float, float]) -> None:
+    axes.set(xlim=(0, last), xlabel=label, ylabel="loss above the lowest")
+    log_y_axis(axes, *limits)
+
+
+def drawable(iterates: np.ndarray) -> np.ndarray:
+    """A diverging run overflows, and the renderer needs finite points: it stops far away."""
+    route = np.nan_to_num(np.asarray(iterates, dtype=float), nan=1e6)
+    if route.ndim != 2 or route.shape[1] != 2:
+        raise ValueError(f"the iterates have shape {route.shape}, not (steps + 1, 2)")
+    sizes = np.abs(route).max(axis=1)
+    if sizes.max() > _FAR:
+        gone = np.argmax(sizes > _FAR)
+        route[gone:] = route[gone] * (_FAR / sizes[gone])
+    return np.asarray(route)

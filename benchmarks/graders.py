@@ -33,8 +33,17 @@ class Trial:
         self.folder, self.lesson, self.course = folder, lesson, folder / "nbgrader"
         self.notebooks = list(make_notebooks(lesson, max(MANY.values())))
         self.run(["-m", "mlbyhand", "release", folder, "--lessons", lesson], folder)
+        self.remove_our_engine()
         self.run(["-m", "nbgrader", "generate_assignment", lesson], self.course)
         self.scores = {}
+
+    def remove_our_engine(self):
+        """A release has otter and nbgrader hand notebooks to it. They are timed on their own."""
+        (self.course / "nbgrader_config.json").unlink()
+        stem, unpacked = self.folder / "otter" / self.lesson, self.folder / "unpacked"
+        shutil.unpack_archive(f"{stem}.zip", unpacked)
+        (unpacked / "otter_config.json").write_text(json.dumps({"show_hidden": True}))
+        shutil.make_archive(stem, "zip", unpacked)
 
     def run(self, arguments, cwd):
         path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
@@ -42,7 +51,9 @@ class Trial:
         done = subprocess.run(
             [sys.executable, *arguments],
             cwd=cwd,
-            env=os.environ | {"PATH": path, "XDG_CONFIG_HOME": str(self.folder)},
+            env=os.environ
+            | {"PATH": path}
+            | dict.fromkeys(["XDG_CONFIG_HOME", "MLBYHAND_CACHE"], str(self.folder)),
             capture_output=True,
             check=True,
             timeout=600,
@@ -50,7 +61,7 @@ class Trial:
         return time.perf_counter() - start, done.stdout
 
     def seconds(self, grader, count):
-        """To grade `count` notebooks, with nothing kept from any earlier run."""
+        """To grade `count` notebooks, with no marks kept from any earlier run."""
         submitted, out = self.course / "submitted", self.folder / "out"
         for folder in (submitted, out, self.course / "autograded"):
             shutil.rmtree(folder, ignore_errors=True)

@@ -283,3 +283,8 @@ def test_a_nested_dict_is_shown_as_python_writes_it():
     tree = {"feature": 2, "branches": {0: {"label": 1}, 1: {"label": 0}}}
     key = Key("f", 1, public=[Case("", {}, plain(tree))])
     assert dict(verdict(key, {"f": dict}).evidence)["Expected"] == str(tree)
+
+
+def test_a_summarys_words_for_a_wrong_result_are_passed_on():
+    key = Key("f", 1, [Case("", {}, 50.0)], summary="def summary(loss): return 'far too small'")
+    assert verdict(key, {"f": lambda: 1.0}).message == "Your result is not right: far too small."

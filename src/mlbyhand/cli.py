@@ -68,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     grade.set_defaults(run=_grade)
 
     release = commands.add_parser(
-        "release", help="write a handout, and courses for otter and nbgrader"
+        "release", help="write a handout, and graders for Gradescope, otter and nbgrader"
     )
     release.add_argument("out", type=Path, metavar="OUT")
     release.set_defaults(run=_release)

@@ -89,6 +89,8 @@ def _diagnose_value(actual: Any, expected: Any, key: Key, subject: str) -> Diagn
     wrong_kind = f"{subject} is not the kind of value that the exercise asks for."
     if isinstance(actual, Opaque):
         return Diagnosis("wrong_type", f"{subject} is {actual.description}.", wrong_kind)
+    if key.summary and isinstance(actual, str) and not isinstance(expected, str):
+        return Diagnosis("", f"{subject} is not right: {actual}.", f"{subject} is not right.")
     if wanted is not None and got is None:
         return Diagnosis(
             "wrong_type", f"{subject} should be {_describe_shape(wanted)}.", wrong_kind

@@ -39,16 +39,12 @@ error_rate.mistake(
     "That is the accuracy, the fraction that is right. The error rate counts the wrong ones.",
     ("!=", "=="),
 )
-error_rate.mistake(
-    "count",
-    "That is the number of wrong predictions. A rate is a fraction of all the predictions.",
-    ("np.mean", "np.sum"),
-)
-error_rate.mistake(
-    "percentage",
-    "That is a percentage. Return a fraction, from 0 to 1.",
-    ("np.mean", "100 * np.mean"),
-)
+error_rate.at("np.mean").mistakes("""
+    count: np.sum
+        That is the number of wrong predictions. A rate is a fraction of all the predictions.
+    percentage: 100 * np.mean
+        That is a percentage. Return a fraction, from 0 to 1.
+""")
 error_rate.mistake(
     "label_distance",
     "You measured how far apart the labels are. They are only names: every wrong one counts the same.",
@@ -113,43 +109,27 @@ def one_kind(rng):
     return dict(labels=np.full(rng.integers(1, 4), rng.integers(0, 20)))
 
 
-majority_vote.mistake(
-    "count_for_label",
-    "That is how often the commonest label occurs. Return the label itself.",
-    ("values[np.argmax(counts)]", "np.max(counts)"),
-)
-majority_vote.mistake(
-    "position_for_label",
-    "That is the winner's position among the distinct labels. It equals the label only when the "
-    "labels are 0, 1, 2, ... with no gaps.",
-    ("values[np.argmax(counts)]", "np.argmax(counts)"),
-)
+majority_vote.at("values[np.argmax(counts)]").mistakes("""
+    count_for_label: np.max(counts)
+        That is how often the commonest label occurs. Return the label itself.
+    position_for_label: np.argmax(counts)
+        That is the winner's position among the distinct labels. It equals the label only when the
+        labels are 0, 1, 2, ... with no gaps.
+    largest_label: np.max(labels)
+        That is the largest label, not the commonest. Compare the counts.
+    median: np.median(labels)
+        That is the median. Labels have no order, so the middle one need not be the commonest.
+    three_labels_assumed: np.argmax([np.sum(labels == c) for c in range(3)])
+        You count only the labels 0, 1 and 2. Other data has other labels, so find them in the array.
+    label_used_as_position: labels[np.argmax(np.bincount(labels))]
+        The position of the largest `np.bincount` entry is already the label. You then used it as a
+        position in `labels`.
+""")
 majority_vote.mistake(
     "indexed_all_labels",
     "You found the winner's position among the distinct labels, then looked that position up in the "
     "original array.",
     ("values[np.argmax", "labels[np.argmax"),
-)
-majority_vote.mistake(
-    "largest_label",
-    "That is the largest label, not the commonest. Compare the counts.",
-    ("values[np.argmax(counts)]", "np.max(labels)"),
-)
-majority_vote.mistake(
-    "median",
-    "That is the median. Labels have no order, so the middle one need not be the commonest.",
-    ("values[np.argmax(counts)]", "np.median(labels)"),
-)
-majority_vote.mistake(
-    "three_labels_assumed",
-    "You count only the labels 0, 1 and 2. Other data has other labels, so find them in the array.",
-    ("values[np.argmax(counts)]", "np.argmax([np.sum(labels == c) for c in range(3)])"),
-)
-majority_vote.mistake(
-    "label_used_as_position",
-    "The position of the largest `np.bincount` entry is already the label. You then used it as a "
-    "position in `labels`.",
-    ("values[np.argmax(counts)]", "labels[np.argmax(np.bincount(labels))]"),
 )
 
 
@@ -203,48 +183,34 @@ guessing_error.mistake(
         "shares = np.array([np.mean(labels == c) for c in range(len(counts))])",
     ),
 )
-guessing_error.mistake(
-    "majority_error",
-    "That is the error of always naming the commonest label. This guesser names every label some of "
-    "the time.",
-    ("np.sum(shares**2)", "np.max(shares)"),
-)
-guessing_error.mistake(
-    "uniform_guess",
-    "That is the error of naming every label equally often. This guesser names common labels more.",
-    ("np.sum(shares**2)", "1 / len(shares)"),
-)
+guessing_error.at("np.sum(shares**2)").mistakes("""
+    majority_error: np.max(shares)
+        That is the error of always naming the commonest label. This guesser names every label some of
+        the time.
+    uniform_guess: 1 / len(shares)
+        That is the error of naming every label equally often. This guesser names common labels more.
+    squared_the_sum: np.sum(shares) ** 2
+        You summed the probabilities before multiplying, and they always sum to 1. Truth and guess must
+        match label by label.
+    summed_over_examples: np.sum(counts * shares**2)
+        Your sum has a term for every example. It should have one for each distinct label.
+""")
 guessing_error.mistake(
     "counts_for_shares",
     "You used the counts as probabilities. Each p_c is a fraction of N.",
     ("counts / len(labels)", "counts"),
 )
-guessing_error.mistake(
-    "squared_the_sum",
-    "You summed the probabilities before multiplying, and they always sum to 1. Truth and guess must "
-    "match label by label.",
-    ("np.sum(shares**2)", "np.sum(shares) ** 2"),
-)
-guessing_error.mistake(
-    "complement_of_each",
-    "You subtract from 1 once for every label. Add up the chances of being right first.",
-    ("1 - np.sum(shares**2)", "np.sum(1 - shares**2)"),
-)
-guessing_error.mistake(
-    "summed_over_examples",
-    "Your sum has a term for every example. It should have one for each distinct label.",
-    ("np.sum(shares**2)", "np.sum(counts * shares**2)"),
-)
+guessing_error.at("1 - np.sum(shares**2)").mistakes("""
+    complement_of_each: np.sum(1 - shares**2)
+        You subtract from 1 once for every label. Add up the chances of being right first.
+    neither_is_c: np.sum((1 - shares) ** 2)
+        Your term is the chance that neither the truth nor the guess is c. A wrong guess has the truth
+        equal to c, and the guess not.
+""")
 guessing_error.mistake(
     "without_replacement",
     "Your guess is never the same example as the truth. The two draws are independent, so it may be.",
     ("shares**2", "shares * (counts - 1) / (len(labels) - 1)"),
-)
-guessing_error.mistake(
-    "neither_is_c",
-    "Your term is the chance that neither the truth nor the guess is c. A wrong guess has the truth "
-    "equal to c, and the guess not.",
-    ("1 - np.sum(shares**2)", "np.sum((1 - shares) ** 2)"),
 )
 
 
@@ -306,32 +272,24 @@ squared_distances.mistake(
     "You summed everything into one number. Without `axis`, a sum removes every axis.",
     (", axis=1", ""),
 )
-squared_distances.mistake(
-    "squared_after_sum",
-    "You squared after summing, so differences of opposite sign cancel. Square each one first.",
-    ("np.sum(differences**2, axis=1)", "np.sum(differences, axis=1) ** 2"),
-)
-squared_distances.mistake(
-    "took_the_root",
-    "Those are the distances. This exercise asks for their squares, so take no root.",
-    ("np.sum(differences**2, axis=1)", "np.linalg.norm(differences, axis=1)"),
-)
+squared_distances.at("np.sum(differences**2, axis=1)").mistakes("""
+    squared_after_sum: np.sum(differences, axis=1) ** 2
+        You squared after summing, so differences of opposite sign cancel. Square each one first.
+    took_the_root: np.linalg.norm(differences, axis=1)
+        Those are the distances. This exercise asks for their squares, so take no root.
+""")
 squared_distances.mistake(
     "still_a_loop",
     "The values are right, but Python still loops over the examples, and a comprehension counts. "
     "Subtract the point from the whole of `X` at once.",
     ("X - point", "np.array([row - point for row in X])"),
 )
-squared_distances.mistake(
-    "difference_of_squares",
-    "You squared before subtracting. The square of a difference is not the difference of the squares.",
-    ("differences**2", "X**2 - point**2"),
-)
-squared_distances.mistake(
-    "caret_for_power",
-    "In Python, `^` is not a power. Squaring is `** 2`.",
-    ("differences**2", "differences ^ 2"),
-)
+squared_distances.at("differences**2").mistakes("""
+    difference_of_squares: X**2 - point**2
+        You squared before subtracting. The square of a difference is not the difference of the squares.
+    caret_for_power: differences ^ 2
+        In Python, `^` is not a power. Squaring is `** 2`.
+""")
 
 
 @squared_distances.variant
@@ -406,32 +364,24 @@ def any_nearest(X, prototypes):
     return [OneOf(np.flatnonzero(row <= row.min() + 1e-5).tolist()) for row in table]
 
 
-nearest_prototype.mistake(
-    "farthest",
-    "You chose the farthest prototype. The nearest has the smallest distance.",
-    ("argmin", "argmax"),
-)
+nearest_prototype.at("argmin").mistakes("""
+    farthest: argmax
+        You chose the farthest prototype. The nearest has the smallest distance.
+    distance_for_label: min
+        Those are the smallest distances. The label is the position at which the smallest occurs.
+""")
 nearest_prototype.mistake(
     "wrong_axis",
     "You found the nearest example to each prototype. We want the nearest prototype to each example, "
     "so the other axis must disappear.",
     ("axis=0", "axis=1"),
 )
-nearest_prototype.mistake(
-    "distance_for_label",
-    "Those are the smallest distances. The label is the position at which the smallest occurs.",
-    ("argmin", "min"),
-)
-nearest_prototype.mistake(
-    "absolute_differences",
-    "You added absolute differences, which is the distance along a street grid. Use squared distance.",
-    ("squared_distances(X, prototype)", "np.abs(X - prototype).sum(axis=1)"),
-)
-nearest_prototype.mistake(
-    "squared_after_sum",
-    "You squared after summing, so differences of opposite sign cancel. Square each one first.",
-    ("squared_distances(X, prototype)", "(X - prototype).sum(axis=1) ** 2"),
-)
+nearest_prototype.at("squared_distances(X, prototype)").mistakes("""
+    absolute_differences: np.abs(X - prototype).sum(axis=1)
+        You added absolute differences, which is the distance along a street grid. Use squared distance.
+    squared_after_sum: (X - prototype).sum(axis=1) ** 2
+        You squared after summing, so differences of opposite sign cancel. Square each one first.
+""")
 nearest_prototype.mistake(
     "integer_table",
     "Your table of distances holds integers, so every distance below 1 becomes 0.",

@@ -125,12 +125,16 @@ tree_predict.mistake(
     "not there, use that node's label.",
     (' and row[node["feature"]] in node["branches"]', ""),
 )
-tree_predict.mistake(
-    "feature_zero_is_false",
-    "You take a question about column 0 for a leaf, because Python treats 0 as false. Test "
-    'whether the key `"feature"` is there, whatever its value.',
-    ('"feature" in node and', 'node.get("feature") and'),
-)
+tree_predict.at('"feature" in node and').mistakes("""
+    feature_zero_is_false: node.get("feature") and
+        You take a question about column 0 for a leaf, because Python treats 0 as false. Test whether
+        the key `"feature"` is there, whatever its value.
+    label_means_leaf: "label" not in node and
+        You always answer with the root's label. Every node has a `"label"`, so that key does not mark a
+        leaf. A leaf is a node with no `"feature"`.
+    question_at_a_leaf:
+        You look up the feature of a leaf, which has none. Test `"feature" in node` first.
+""")
 tree_predict.mistake(
     "always_the_roots_feature",
     "You ask the root's question at every node. Read the feature from the node that you have "
@@ -138,33 +142,18 @@ tree_predict.mistake(
     ('row[node["feature"]] in', 'row[tree["feature"]] in'),
     ('[row[node["feature"]]]', '[row[tree["feature"]]]'),
 )
-tree_predict.mistake(
-    "root_label_for_unseen",
-    "When a value has no branch, you use the root's label. Use the label of the node where the "
-    "example stopped: it reflects the answers so far.",
-    ('append(node["label"])', 'append((tree if "feature" in node else node)["label"])'),
-)
-tree_predict.mistake(
-    "zero_for_unseen",
-    "When a value has no branch, you answer 0. Use the label of the node where the example stopped.",
-    ('append(node["label"])', 'append(0 if "feature" in node else node["label"])'),
-)
-tree_predict.mistake(
-    "label_means_leaf",
-    'You always answer with the root\'s label. Every node has a `"label"`, so that key does not mark a '
-    'leaf. A leaf is a node with no `"feature"`.',
-    ('"feature" in node and', '"label" not in node and'),
-)
+tree_predict.at('append(node["label"])').mistakes("""
+    root_label_for_unseen: append((tree if "feature" in node else node)["label"])
+        When a value has no branch, you use the root's label. Use the label of the node where the
+        example stopped: it reflects the answers so far.
+    zero_for_unseen: append(0 if "feature" in node else node["label"])
+        When a value has no branch, you answer 0. Use the label of the node where the example stopped.
+""")
 tree_predict.mistake(
     "never_back_to_the_root",
     "Each row begins where the last one ended. Go back to the root for every row.",
     ("        node = tree\n", ""),
     ("predictions = []", "predictions, node = [], tree"),
-)
-tree_predict.mistake(
-    "question_at_a_leaf",
-    'You look up the feature of a leaf, which has none. Test `"feature" in node` first.',
-    ('"feature" in node and ', ""),
 )
 tree_predict.mistake(
     "first_row_only",
@@ -230,16 +219,12 @@ def many_labels(rng):
     return dict(y=rng.choice(labels, size=rng.integers(10, 60)))
 
 
-entropy.mistake(
-    "natural_log",
-    "You used the natural logarithm. Bits need base 2, so that an even mixture of two labels gives 1.",
-    ("np.log2", "np.log"),
-)
-entropy.mistake(
-    "base_ten",
-    "You used logarithms to base 10. Bits need base 2.",
-    ("np.log2", "np.log10"),
-)
+entropy.at("np.log2").mistakes("""
+    natural_log: np.log
+        You used the natural logarithm. Bits need base 2, so that an even mixture of two labels gives 1.
+    base_ten: np.log10
+        You used logarithms to base 10. Bits need base 2.
+""")
 entropy.mistake(
     "lost_the_minus",
     "Your entropy is negative. A share is at most 1, so its logarithm is at most 0, and the surprise is "
@@ -264,17 +249,15 @@ entropy.mistake(
     "number of examples.",
     ("len(y)", "len(set(y))"),
 )
-entropy.mistake(
-    "labels_without_gaps",
-    "You assume that the labels run 0, 1, 2 and so on with no gaps. They may skip values, so find"
-    " out which ones occur.",
-    ("np.bincount(y)", "np.bincount(y)[: len(set(y))]"),
-)
-entropy.mistake(
-    "largest_label_missed",
-    "You leave out the largest label. `range(n)` stops before `n`.",
-    ("np.bincount(y)", "np.bincount(y)[:-1]"),
-)
+entropy.at("np.bincount(y)").mistakes("""
+    labels_without_gaps: np.bincount(y)[: len(set(y))]
+        You assume that the labels run 0, 1, 2 and so on with no gaps. They may skip values, so find out
+        which ones occur.
+    largest_label_missed: np.bincount(y)[:-1]
+        You leave out the largest label. `range(n)` stops before `n`.
+    two_labels_only: np.bincount(y)[:2]
+        You count only the labels 0 and 1. There may be any number of labels, with any values.
+""")
 entropy.mistake(
     "unweighted_sum",
     "You add up the surprises as they are. Weight each by how often it happens.",
@@ -284,11 +267,6 @@ entropy.mistake(
     "mean_of_terms",
     "You take the mean of the terms. Weighting by the shares has already made an average, so add them.",
     ("np.sum", "np.mean"),
-)
-entropy.mistake(
-    "two_labels_only",
-    "You count only the labels 0 and 1. There may be any number of labels, with any values.",
-    ("np.bincount(y)", "np.bincount(y)[:2]"),
 )
 
 
@@ -373,54 +351,36 @@ information_gain.mistake(
     "You weight each group by its size. The weights should be shares, which add up to 1.",
     (" / len(y)", ""),
 )
-information_gain.mistake(
-    "what_remains",
-    "That is the conditional entropy, which is what remains. The gain is what was removed.",
-    ("entropy(y) - remaining", "remaining"),
-)
-information_gain.mistake(
-    "after_minus_before",
-    "You subtract the wrong way round. The gain is the entropy before, minus the entropy after.",
-    ("entropy(y) - remaining", "remaining - entropy(y)"),
-)
-information_gain.mistake(
-    "entropy_of_the_feature",
-    "You start from the entropy of the answers, `x`. It is the labels that we are uncertain about.",
-    ("entropy(y) -", "entropy(x) -"),
-)
+information_gain.at("entropy(y) - remaining").mistakes("""
+    what_remains: remaining
+        That is the conditional entropy, which is what remains. The gain is what was removed.
+    after_minus_before: remaining - entropy(y)
+        You subtract the wrong way round. The gain is the entropy before, minus the entropy after.
+""")
+information_gain.at("entropy(y) -").mistakes("""
+    entropy_of_the_feature: entropy(x) -
+        You start from the entropy of the answers, `x`. It is the labels that we are uncertain about.
+    starts_from_one_bit: 1 -
+        You start from 1 bit, which is right only for an even mixture of two labels. Start from the
+        entropy of these labels.
+""")
 information_gain.mistake(
     "grouped_the_answers",
     "Your groups hold answers, which within a group are all alike. Use `x` to make the mask, and "
     "apply it to the labels.",
     ("y[x == value]", "x[x == value]"),
 )
-information_gain.mistake(
-    "two_answers_only",
-    "You look only at the answers 0 and 1. A feature may take any number of values.",
-    ("set(x.tolist())", "set(x.tolist()) & {0, 1}"),
-)
-information_gain.mistake(
-    "three_answers_only",
-    "You look only at the answers 0, 1 and 2. That suits the votes, but a feature may take any "
-    "values.",
-    ("set(x.tolist())", "set(x.tolist()) & {0, 1, 2}"),
-)
-information_gain.mistake(
-    "values_of_the_labels",
-    "You loop over the values in `y`. There is a group for each different answer in `x`.",
-    ("set(x.tolist())", "set(x.tolist()) & set(y.tolist())"),
-)
-information_gain.mistake(
-    "term_for_each_example",
-    "You count a group once for each of its members. Loop over the different values in `x`.",
-    ("set(x.tolist())", "x"),
-)
-information_gain.mistake(
-    "starts_from_one_bit",
-    "You start from 1 bit, which is right only for an even mixture of two labels. Start from the "
-    "entropy of these labels.",
-    ("entropy(y) -", "1 -"),
-)
+information_gain.at("set(x.tolist())").mistakes("""
+    two_answers_only: set(x.tolist()) & {0, 1}
+        You look only at the answers 0 and 1. A feature may take any number of values.
+    three_answers_only: set(x.tolist()) & {0, 1, 2}
+        You look only at the answers 0, 1 and 2. That suits the votes, but a feature may take any
+        values.
+    values_of_the_labels: set(x.tolist()) & set(y.tolist())
+        You loop over the values in `y`. There is a group for each different answer in `x`.
+    term_for_each_example: x
+        You count a group once for each of its members. Loop over the different values in `x`.
+""")
 information_gain.mistake(
     "last_group_only",
     "Only one group counts in your result. Add each group's term to a running total.",
@@ -495,41 +455,34 @@ mutual_information.mistake(
     "You used the counts themselves. Divide by the total first, so that the cells add up to 1.",
     ("counts / np.sum(counts)", "counts"),
 )
-mutual_information.mistake(
-    "unweighted_cells",
-    "You add up the logarithms as they are. Each cell's term keeps its weight, p(v, c).",
-    ("joint[occurs] * np.log2", "np.log2"),
-)
+mutual_information.at("joint[occurs] * np.log2").mistakes("""
+    unweighted_cells: np.log2
+        You add up the logarithms as they are. Each cell's term keeps its weight, p(v, c).
+    conditional_weights: (joint / joint.sum(axis=1)[:, None])[occurs] * np.log2
+        You weight each cell by p(c | v), so a small row counts as much as a large one. The weights are
+        still p(v, c).
+""")
 mutual_information.mistake(
     "axes_swapped",
     "Your row totals and column totals have changed places. `axis` names the axis that disappears, so "
     "summing over axis 1 gives one total for each row.",
     ("joint.sum(axis=1), joint.sum(axis=0)", "joint.sum(axis=0), joint.sum(axis=1)"),
 )
-mutual_information.mistake(
-    "lost_the_label_share",
-    "That is minus the conditional entropy. H(Y) has to come in too, and it brings p(c) into the "
-    "logarithm.",
-    ("joint.sum(axis=0)", "np.ones(joint.shape[1])"),
-)
-mutual_information.mistake(
-    "times_the_label_share",
-    "You multiply by p(c) where you should divide. Check your brackets: `a / b * c` divides by "
-    "`b` alone.",
-    ("joint.sum(axis=0)", "1 / joint.sum(axis=0)"),
-)
-mutual_information.mistake(
-    "times_the_answer_share",
-    "You multiply by p(v) where you should divide. Look again at the definition of p(c | v), and "
-    "at your brackets.",
-    ("joint.sum(axis=1)", "1 / joint.sum(axis=1)"),
-)
-mutual_information.mistake(
-    "conditional_weights",
-    "You weight each cell by p(c | v), so a small row counts as much as a large one. The weights "
-    "are still p(v, c).",
-    ("joint[occurs] * np.log2", "(joint / joint.sum(axis=1)[:, None])[occurs] * np.log2"),
-)
+mutual_information.at("joint.sum(axis=0)").mistakes("""
+    lost_the_label_share: np.ones(joint.shape[1])
+        That is minus the conditional entropy. H(Y) has to come in too, and it brings p(c) into the
+        logarithm.
+    times_the_label_share: 1 / joint.sum(axis=0)
+        You multiply by p(c) where you should divide. Check your brackets: `a / b * c` divides by `b`
+        alone.
+""")
+mutual_information.at("joint.sum(axis=1)").mistakes("""
+    times_the_answer_share: 1 / joint.sum(axis=1)
+        You multiply by p(v) where you should divide. Look again at the definition of p(c | v), and at
+        your brackets.
+    joint_for_conditional: np.ones(len(joint))
+        You replaced p(c | v) by p(v, c). A share within a row is the cell divided by the row's total.
+""")
 mutual_information.mistake(
     "totals_paired_off",
     "You multiply the row totals and the column totals entry by entry. Each cell needs the total "
@@ -538,11 +491,6 @@ mutual_information.mistake(
         "np.outer(joint.sum(axis=1), joint.sum(axis=0))",
         "joint.sum(axis=0) * joint.sum(axis=1) + 0 * joint",
     ),
-)
-mutual_information.mistake(
-    "joint_for_conditional",
-    "You replaced p(c | v) by p(v, c). A share within a row is the cell divided by the row's total.",
-    ("joint.sum(axis=1)", "np.ones(len(joint))"),
 )
 
 
@@ -696,34 +644,26 @@ best_split.mistake(
     "longer the column's number in `X`.",
     ("candidates[np.argmax(gains)]", "np.argmax(gains)"),
 )
-best_split.mistake(
-    "none_for_zero_gain",
-    "When the best gain is zero you return `None`. A column that is not constant must still win, so "
-    "start the best gain so far below zero.",
-    ("gains)])", "gains)]) if max(gains) > 0 else None"),
-)
-best_split.mistake(
-    "minus_one_for_zero_gain",
-    "When the best gain is zero you return -1. A column that is not constant must still win, so "
-    "start the best gain so far below zero.",
-    ("gains)])", "gains)]) if max(gains) > 0 else -1"),
-)
+best_split.at("gains)])").mistakes("""
+    none_for_zero_gain: gains)]) if max(gains) > 0 else None
+        When the best gain is zero you return `None`. A column that is not constant must still win, so
+        start the best gain so far below zero.
+    minus_one_for_zero_gain: gains)]) if max(gains) > 0 else -1
+        When the best gain is zero you return -1. A column that is not constant must still win, so start
+        the best gain so far below zero.
+""")
 best_split.mistake(
     "best_gain_never_updated",
     "You return the last column that is not constant. When a column wins, do you record its gain "
     "as well as its number?",
     ("np.argmax(gains)", "-1"),
 )
-best_split.mistake(
-    "two_values_only",
-    "You skip a column with more than two values. Skip only those with just one.",
-    ("X.max(axis=0) > X.min(axis=0)", "[len(set(x)) == 2 for x in X.T]"),
-)
-best_split.mistake(
-    "last_column_missed",
-    "You never try the last column. `range(D)` already stops at D - 1.",
-    ("X.max(axis=0) > X.min(axis=0)", "np.ptp(X[:, :-1], axis=0)"),
-)
+best_split.at("X.max(axis=0) > X.min(axis=0)").mistakes("""
+    two_values_only: [len(set(x)) == 2 for x in X.T]
+        You skip a column with more than two values. Skip only those with just one.
+    last_column_missed: np.ptp(X[:, :-1], axis=0)
+        You never try the last column. `range(D)` already stops at D - 1.
+""")
 best_split.mistake(
     "fewest_mistakes",
     "You chose the split that leaves the fewest mistakes. Score each column by its information gain.",
@@ -905,16 +845,12 @@ def any_greedy_tree(X, y, max_depth):
     return trees_by(gain_by_counting, any_of, X, y, max_depth)
 
 
-id3.mistake(
-    "one_level_too_deep",
-    "Your tree asks one question more than is allowed. With a limit of 0 it must be a leaf.",
-    ("max_depth == 0", "max_depth < 0"),
-)
-id3.mistake(
-    "one_level_too_shallow",
-    "Your tree stops one question early. With a limit of 1 the root may still ask a question.",
-    ("max_depth == 0", "max_depth <= 1"),
-)
+id3.at("max_depth == 0").mistakes("""
+    one_level_too_deep: max_depth < 0
+        Your tree asks one question more than is allowed. With a limit of 0 it must be a leaf.
+    one_level_too_shallow: max_depth <= 1
+        Your tree stops one question early. With a limit of 1 the root may still ask a question.
+""")
 id3.mistake(
     "limit_never_falls",
     "Your subtrees get the same limit as their parent. One question has been used, so allow one fewer.",
@@ -969,17 +905,13 @@ id3.mistake(
     'Your leaves are bare numbers. A leaf is a dictionary too, with the one key `"label"`.',
     ('return {"label": commonest}', "return commonest"),
 )
-id3.mistake(
-    "leaves_with_branches",
-    'Your leaves have `"feature"` and `"branches"`. A leaf has `"label"` alone: that is how the other '
-    "functions recognise it.",
-    ('{"label": commonest}', '{"label": commonest, "feature": None, "branches": {}}'),
-)
-id3.mistake(
-    "leaves_with_empty_branches",
-    'Your leaves have an empty `"branches"`. A leaf has the key `"label"` alone.',
-    ('{"label": commonest}', '{"label": commonest, "branches": {}}'),
-)
+id3.at('{"label": commonest}').mistakes("""
+    leaves_with_branches: {"label": commonest, "feature": None, "branches": {}}
+        Your leaves have `"feature"` and `"branches"`. A leaf has `"label"` alone: that is how the other
+        functions recognise it.
+    leaves_with_empty_branches: {"label": commonest, "branches": {}}
+        Your leaves have an empty `"branches"`. A leaf has the key `"label"` alone.
+""")
 id3.mistake(
     "count_for_label",
     "Your label is the number of times that the commonest label occurs. Use the label itself.",
@@ -1173,16 +1105,15 @@ def few_examples(rng):
     return dict(tree=tree, X=X, y=np.array([label_of(tree, x) for x in X]))
 
 
-prune_tree.mistake(
-    "tie_keeps_the_question",
-    "You keep a question that does only as well as a leaf. A tie goes to the leaf, the simpler tree.",
-    ("<= kept_mistakes", "< kept_mistakes"),
-)
-prune_tree.mistake(
-    "keeps_the_worse",
-    "You keep whichever tree makes more mistakes. Are you counting right answers as mistakes?",
-    ("<= kept_mistakes", ">= kept_mistakes"),
-)
+prune_tree.at("<= kept_mistakes").mistakes("""
+    tie_keeps_the_question: < kept_mistakes
+        You keep a question that does only as well as a leaf. A tie goes to the leaf, the simpler tree.
+    keeps_the_worse: >= kept_mistakes
+        You keep whichever tree makes more mistakes. Are you counting right answers as mistakes?
+    only_above_leaves: <= kept_mistakes and max(map(len, branches.values())) == 1
+        You cut a node only when all its branches end in leaves. Any node goes if a leaf does as well,
+        and takes its subtrees with it.
+""")
 prune_tree.mistake(
     "judged_before_its_subtrees",
     "You judge a node with its subtrees as they were. Prune them first: they may improve enough to "
@@ -1238,12 +1169,6 @@ prune_tree.mistake(
     "You compare the leaf's number of mistakes with the question's error rate. `tree_error` gives"
     " a fraction: use counts for both, or fractions for both.",
     ("np.sum(y != tree_predict", "np.mean(y != tree_predict"),
-)
-prune_tree.mistake(
-    "only_above_leaves",
-    "You cut a node only when all its branches end in leaves. Any node goes if a leaf does as well, "
-    "and takes its subtrees with it.",
-    ("<= kept_mistakes", "<= kept_mistakes and max(map(len, branches.values())) == 1"),
 )
 prune_tree.mistake(
     "changed_the_tree",

@@ -269,46 +269,27 @@ knn_predict.mistake(
     "`np.argpartition` takes a position, which counts from 0. When k equals N there is no position k.",
     ("k - 1, axis=1", "k, axis=1"),
 )
-knn_predict.mistake(
-    "averaged_labels",
-    "You averaged the neighbours' labels. Labels are names: the mean of Adelie and Gentoo is not "
-    "Chinstrap. Count the votes.",
-    ("labels[np.argmax(votes, axis=0)]", "np.round(ballots.mean(axis=1))"),
-)
+knn_predict.at("labels[np.argmax(votes, axis=0)]").mistakes("""
+    averaged_labels: np.round(ballots.mean(axis=1))
+        You averaged the neighbours' labels. Labels are names: the mean of Adelie and Gentoo is not
+        Chinstrap. Count the votes.
+    count_for_label: np.max(votes, axis=0)
+        Those are the winners' numbers of votes. Return the labels that won them.
+    position_among_neighbours: [np.unique(b, return_counts=True)[1].argmax() for b in ballots]
+        You returned the winner's position among the neighbours' distinct labels. Look up which label is
+        in that position.
+    median_label: np.median(ballots, axis=1)
+        You took the median of the neighbours' labels. Labels have no order. Count the votes.
+    largest_label: ballots.max(axis=1)
+        That is the largest of the neighbours' labels, not the commonest. `max` of a dict compares its
+        keys: compare the counts.
+    smallest_label: ballots.min(axis=1)
+        That is the smallest of the neighbours' labels, not the commonest. Compare the counts.
+""")
 knn_predict.mistake(
     "position_for_label",
     POSITION_FOR_LABEL,
     ("labels[np.argmax(votes, axis=0)]", "np.argmax(votes, axis=0)"),
-)
-knn_predict.mistake(
-    "count_for_label",
-    "Those are the winners' numbers of votes. Return the labels that won them.",
-    ("labels[np.argmax(votes, axis=0)]", "np.max(votes, axis=0)"),
-)
-knn_predict.mistake(
-    "position_among_neighbours",
-    "You returned the winner's position among the neighbours' distinct labels. Look up which label "
-    "is in that position.",
-    (
-        "labels[np.argmax(votes, axis=0)]",
-        "[np.unique(b, return_counts=True)[1].argmax() for b in ballots]",
-    ),
-)
-knn_predict.mistake(
-    "median_label",
-    "You took the median of the neighbours' labels. Labels have no order. Count the votes.",
-    ("labels[np.argmax(votes, axis=0)]", "np.median(ballots, axis=1)"),
-)
-knn_predict.mistake(
-    "largest_label",
-    "That is the largest of the neighbours' labels, not the commonest. `max` of a dict compares its "
-    "keys: compare the counts.",
-    ("labels[np.argmax(votes, axis=0)]", "ballots.max(axis=1)"),
-)
-knn_predict.mistake(
-    "smallest_label",
-    "That is the smallest of the neighbours' labels, not the commonest. Compare the counts.",
-    ("labels[np.argmax(votes, axis=0)]", "ballots.min(axis=1)"),
 )
 knn_predict.mistake(
     "manhattan",
@@ -447,21 +428,14 @@ choose_k.mistake(
     "Your `errors` are numbers of mistakes. Make each a fraction of the validation set.",
     ("np.mean", "np.sum"),
 )
-choose_k.mistake(
-    "accuracies",
-    "Your `errors` hold the fraction that is right. They should hold the fraction that is wrong.",
-    ("return best_k, errors", "return best_k, 1 - errors"),
-)
-choose_k.mistake(
-    "sorted_candidates",
-    "Your `errors` are in order of increasing k. They must be in the order of `ks` as it was given.",
-    ("return best_k, errors", "return best_k, errors[np.argsort(ks)]"),
-)
-choose_k.mistake(
-    "divided_by_training_size",
-    "You divide the validation mistakes by the size of the training set.",
-    ("return best_k, errors", "return best_k, errors * len(y_val) / len(y_train)"),
-)
+choose_k.at("return best_k, errors").mistakes("""
+    accuracies: return best_k, 1 - errors
+        Your `errors` hold the fraction that is right. They should hold the fraction that is wrong.
+    sorted_candidates: return best_k, errors[np.argsort(ks)]
+        Your `errors` are in order of increasing k. They must be in the order of `ks` as it was given.
+    divided_by_training_size: return best_k, errors * len(y_val) / len(y_train)
+        You divide the validation mistakes by the size of the training set.
+""")
 
 
 @choose_k.variant
@@ -572,12 +546,14 @@ standardize.mistake(
     "Your standard deviation divides by N - 1. This exercise defines it with N.",
     ("std(axis=0)", "std(axis=0, ddof=1)"),
 )
-standardize.mistake(
-    "constant_feature",
-    "A feature that never varies has a standard deviation of 0, and you divide by it. Divide that "
-    "feature by 1.",
-    ("np.where(never_varies, 1, std)", "std"),
-)
+standardize.at("np.where(never_varies, 1, std)").mistakes("""
+    constant_feature: std
+        A feature that never varies has a standard deviation of 0, and you divide by it. Divide that
+        feature by 1.
+    floor_of_one: np.maximum(std, 1)
+        You divide by at least 1, so a feature with a small spread is never stretched. Only a constant
+        feature gets the 1.
+""")
 add_small_number_mistake(
     standardize,
     "tiny_for_one",
@@ -585,12 +561,6 @@ add_small_number_mistake(
     "it by 1.",
     ("np.where(never_varies, 1, std)", "std + SMALL"),
     digits=(8, 4, 5, 6, 7, 9, 10, 12, 15, 16),
-)
-standardize.mistake(
-    "floor_of_one",
-    "You divide by at least 1, so a feature with a small spread is never stretched. Only a constant "
-    "feature gets the 1.",
-    ("np.where(never_varies, 1, std)", "np.maximum(std, 1)"),
 )
 standardize.mistake(
     "missing_brackets",
@@ -813,16 +783,12 @@ median_nearest_distance.mistake(
     ("0.5 ** (1 / N)", "0.5 ** (1 / D)"),
     ("volume ** (1 / D)", "volume ** (1 / N)"),
 )
-median_nearest_distance.mistake(
-    "last_root_as_power",
-    "You raised to the power D at the end. To get r from r to the power D, take the D-th root.",
-    ("(1 / D)", "D"),
-)
-median_nearest_distance.mistake(
-    "last_brackets",
-    "Your last power needs brackets: Python reads `x ** 1 / D` as x divided by D.",
-    ("(1 / D)", "1 / D"),
-)
+median_nearest_distance.at("(1 / D)").mistakes("""
+    last_root_as_power: D
+        You raised to the power D at the end. To get r from r to the power D, take the D-th root.
+    last_brackets: 1 / D
+        Your last power needs brackets: Python reads `x ** 1 / D` as x divided by D.
+""")
 
 
 @median_nearest_distance.variant

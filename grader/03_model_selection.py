@@ -24,56 +24,37 @@ def other_rates(rng):
     return dict(p=rng.uniform(0.01, 0.99), N=int(rng.integers(3, 2000)))
 
 
-standard_error.mistake(
-    "variance",
-    "That is the variance. The standard error is a standard deviation, so one step remains.",
-    ("np.sqrt(variance_of_one / N)", "variance_of_one / N"),
-)
-standard_error.mistake(
-    "one_example",
-    "That is the standard deviation of one Z. An average of N of them varies less.",
-    (" / N)", ")"),
-)
-standard_error.mistake(
-    "count_of_mistakes",
-    "That is the standard deviation of the number of mistakes. The rate is that number over N.",
-    (" / N)", " * N)"),
-)
-standard_error.mistake(
-    "forgot_the_sum",
-    "You divide the variance by N². The sum has N equal terms, which cancel one of those Ns.",
-    (" / N)", ") / N"),
-)
+standard_error.at("np.sqrt(variance_of_one / N)").mistakes("""
+    variance: variance_of_one / N
+        That is the variance. The standard error is a standard deviation, so one step remains.
+    root_of_n_alone: variance_of_one / np.sqrt(N)
+        You divide the variance of Z by the root of N. The square root belongs over the whole variance.
+    halved: variance_of_one / N / 2
+        That is half of the variance. Python reads `** 1 / 2` as a power of 1, and then a division.
+""")
+standard_error.at("/ N)").mistakes("""
+    one_example: )
+        That is the standard deviation of one Z. An average of N of them varies less.
+    count_of_mistakes: * N)
+        That is the standard deviation of the number of mistakes. The rate is that number over N.
+    forgot_the_sum: ) / N
+        You divide the variance by N². The sum has N equal terms, which cancel one of those Ns.
+""")
 standard_error.mistake(
     "mean_not_subtracted",
     "You took the expectation of Z² as the variance of Z. Subtract the square of its mean.",
     ("p * (1 - p)", "p"),
 )
-standard_error.mistake(
-    "n_minus_one",
-    "You divide by N - 1. That corrects a variance estimated from a sample, but here p is known.",
-    ("variance_of_one / N", "np.divide(variance_of_one, N - 1)"),
-)
+standard_error.at("variance_of_one / N").mistakes("""
+    n_minus_one: np.divide(variance_of_one, N - 1)
+        You divide by N - 1. That corrects a variance estimated from a sample, but here p is known.
+    missing_brackets: p - p**2 / N
+        Only one term of the variance of Z is divided by N. Put brackets round both.
+""")
 standard_error.mistake(
     "two_standard_errors",
     "That is two standard errors, the half-width of the usual range. Return one.",
     ("return ", "return 2 * "),
-)
-standard_error.mistake(
-    "root_of_n_alone",
-    "You divide the variance of Z by the root of N. The square root belongs over the whole "
-    "variance.",
-    ("np.sqrt(variance_of_one / N)", "variance_of_one / np.sqrt(N)"),
-)
-standard_error.mistake(
-    "missing_brackets",
-    "Only one term of the variance of Z is divided by N. Put brackets round both.",
-    ("variance_of_one / N", "p - p**2 / N"),
-)
-standard_error.mistake(
-    "halved",
-    "That is half of the variance. Python reads `** 1 / 2` as a power of 1, and then a division.",
-    ("np.sqrt(variance_of_one / N)", "variance_of_one / N / 2"),
 )
 
 
@@ -149,27 +130,33 @@ def other_sizes(rng):
     return dict(N=int(rng.integers(25, 50)), k=int(rng.integers(3, 8)))
 
 
-k_fold_splits.mistake(
-    "not_shuffled",
-    "You make the same folds every time. Shuffle before you cut, with the `rng` that you are given: "
-    "a new generator with a fixed seed repeats itself.",
-    ("rng.permutation(N)", "np.arange(N)"),
-)
+k_fold_splits.at("rng.permutation(N)").mistakes("""
+    not_shuffled: np.arange(N)
+        You make the same folds every time. Shuffle before you cut, with the `rng` that you are given: a
+        new generator with a fixed seed repeats itself.
+    shuffle_returns_none: rng.shuffle(np.arange(N))
+        You seem to use the result of `rng.shuffle`, which works in place and returns `None`.
+        `rng.permutation` returns the new order.
+    with_replacement: rng.choice(N, N)
+        You draw rows with replacement, so some come up twice and others never. A shuffle uses each row
+        once.
+""")
 k_fold_splits.mistake(
     "global_randomness",
     "Your randomness does not come from `rng`, so a run cannot be repeated. Use `rng`'s methods, not "
     "`np.random` or `random`.",
     ("rng.permutation", "np.random.permutation"),
 )
-k_fold_splits.mistake(
-    "overlapping_folds",
-    "Your folds overlap, so some rows are judged twice and others never. Shuffle once, and cut all "
-    "the folds from that one order.",
-    (
-        "np.array_split(shuffled, k)",
-        "[np.array_split(rng.permutation(N), k)[i] for i in range(k)]",
-    ),
-)
+k_fold_splits.at("np.array_split(shuffled, k)").mistakes("""
+    overlapping_folds: [np.array_split(rng.permutation(N), k)[i] for i in range(k)]
+        Your folds overlap, so some rows are judged twice and others never. Shuffle once, and cut all
+        the folds from that one order.
+    rest_in_one_fold: np.split(shuffled, np.arange(1, k) * (N // k))
+        All the rows left over go into one fold. Spread them, so that sizes differ by at most one.
+    size_rounded_up: np.split(shuffled, np.arange(1, k) * -(-N // k))
+        You round every fold's size up, which leaves the last fold too small. Sizes may differ by at
+        most one.
+""")
 LEFT_OVER = "When k does not divide N, the rows left over are in no fold. Give one each to some of the folds."
 k_fold_splits.mistake(
     "dropped_the_rest",
@@ -180,11 +167,6 @@ k_fold_splits.mistake(
     "dropped_the_rest_from_training_too",
     LEFT_OVER,
     ("rng.permutation(N)", "rng.permutation(N)[: N // k * k]"),
-)
-k_fold_splits.mistake(
-    "rest_in_one_fold",
-    "All the rows left over go into one fold. Spread them, so that sizes differ by at most one.",
-    ("np.array_split(shuffled, k)", "np.split(shuffled, np.arange(1, k) * (N // k))"),
 )
 k_fold_splits.mistake(
     "equal_parts_only",
@@ -201,29 +183,12 @@ k_fold_splits.mistake(
     "Each pair is the wrong way round. The training rows come first, and the fold second.",
     ("np.setdiff1d(shuffled, fold), fold", "fold, np.setdiff1d(shuffled, fold)"),
 )
-k_fold_splits.mistake(
-    "folds_alone",
-    "You return the folds alone. Pair each one with its training rows, as (train, val).",
-    ("(np.setdiff1d(shuffled, fold), fold)", "fold"),
-)
-k_fold_splits.mistake(
-    "size_rounded_up",
-    "You round every fold's size up, which leaves the last fold too small. Sizes may differ by at "
-    "most one.",
-    ("np.array_split(shuffled, k)", "np.split(shuffled, np.arange(1, k) * -(-N // k))"),
-)
-k_fold_splits.mistake(
-    "shuffle_returns_none",
-    "You seem to use the result of `rng.shuffle`, which works in place and returns `None`. "
-    "`rng.permutation` returns the new order.",
-    ("rng.permutation(N)", "rng.shuffle(np.arange(N))"),
-)
-k_fold_splits.mistake(
-    "with_replacement",
-    "You draw rows with replacement, so some come up twice and others never. A shuffle uses each "
-    "row once.",
-    ("rng.permutation(N)", "rng.choice(N, N)"),
-)
+k_fold_splits.at("(np.setdiff1d(shuffled, fold), fold)").mistakes("""
+    folds_alone: fold
+        You return the folds alone. Pair each one with its training rows, as (train, val).
+    masks: (~np.isin(range(N), fold), np.isin(range(N), fold))
+        You return masks of True and False. Return the row numbers, which `np.flatnonzero` finds.
+""")
 k_fold_splits.mistake(
     "folds_with_replacement",
     "Your folds are drawn with replacement, so some rows are judged twice and others never. A "
@@ -237,11 +202,6 @@ k_fold_splits.mistake(
     "cut.",
     ("np.array_split(shuffled, k)", "[np.flatnonzero(m) for m in picks == np.arange(k)[:, None]]"),
     ("rng.permutation(N)", "np.arange(N)\n    picks = rng.integers(k, size=N)"),
-)
-k_fold_splits.mistake(
-    "masks",
-    "You return masks of True and False. Return the row numbers, which `np.flatnonzero` finds.",
-    ("(np.setdiff1d(shuffled, fold), fold)", "(~np.isin(range(N), fold), np.isin(range(N), fold))"),
 )
 
 
@@ -332,17 +292,13 @@ def shuffled_folds(rng):
     return dict(X=rng.normal(size=(N, 3)), y=rng.permutation(N) % 2, splits=splits_of(*folds))
 
 
-cross_validate.mistake(
-    "trained_on_everything",
-    "Each model trains on all the examples, including those that it predicts. Give it the training "
-    "rows alone.",
-    ("X[train], y[train]", "X, y"),
-)
-cross_validate.mistake(
-    "trained_on_the_fold",
-    "Each model trains on the very fold that it predicts. It should learn from the other rows.",
-    ("X[train], y[train]", "X[val], y[val]"),
-)
+cross_validate.at("X[train], y[train]").mistakes("""
+    trained_on_everything: X, y
+        Each model trains on all the examples, including those that it predicts. Give it the training
+        rows alone.
+    trained_on_the_fold: X[val], y[val]
+        Each model trains on the very fold that it predicts. It should learn from the other rows.
+""")
 cross_validate.mistake(
     "swapped_pair",
     "You train on the fold and predict the rest. Each pair is (train, val), in that order.",
@@ -546,17 +502,13 @@ grid_search.mistake(
     "You pair the first values, then the second values, and so on. Try every combination.",
     ("itertools.product", "zip"),
 )
-grid_search.mistake(
-    "whole_arrays",
-    "You give `error_of` a whole array of values where it needs one. `itertools.product` takes "
-    "each array as a separate argument: a `*` unpacks a list.",
-    ("*grid", "grid"),
-)
-grid_search.mistake(
-    "two_hyperparameters_only",
-    "Your search needs exactly two hyperparameters. The grid may have any number of them.",
-    ("*grid", "grid[0], grid[1]"),
-)
+grid_search.at("*grid").mistakes("""
+    whole_arrays: grid
+        You give `error_of` a whole array of values where it needs one. `itertools.product` takes each
+        array as a separate argument: a `*` unpacks a list.
+    two_hyperparameters_only: grid[0], grid[1]
+        Your search needs exactly two hyperparameters. The grid may have any number of them.
+""")
 
 
 @grid_search.wrong(
@@ -679,42 +631,32 @@ def any_nearest_trial(lows, highs, draws, ideal):
 
 
 add_search_mistakes(random_search)
-random_search.mistake(
-    "uniform_values",
-    "Your values are spread evenly from low to high. It is their logarithms that should be.",
-    ("lows * (highs / lows) ** draws", "lows + (highs - lows) * draws"),
-)
-random_search.mistake(
-    "left_as_logarithms",
-    "You try the logarithms of the values. Undo the logarithm before you call `error_of`.",
-    ("lows * (highs / lows) ** draws", "np.log(lows * (highs / lows) ** draws)"),
-)
-random_search.mistake(
-    "mixed_bases",
-    "You take logarithms in one base and undo them in another. `np.log` goes with `np.exp`, and "
-    "`np.log10` with powers of 10.",
-    ("lows * (highs / lows) ** draws", "10 ** np.log(lows * (highs / lows) ** draws)"),
-)
-random_search.mistake(
-    "draws_for_setting",
-    "You return the winner's uniform numbers. Return the values that they stand for.",
-    ("settings[winner]", "draws[winner]"),
-)
+random_search.at("lows * (highs / lows) ** draws").mistakes("""
+    uniform_values: lows + (highs - lows) * draws
+        Your values are spread evenly from low to high. It is their logarithms that should be.
+    left_as_logarithms: np.log(lows * (highs / lows) ** draws)
+        You try the logarithms of the values. Undo the logarithm before you call `error_of`.
+    mixed_bases: 10 ** np.log(lows * (highs / lows) ** draws)
+        You take logarithms in one base and undo them in another. `np.log` goes with `np.exp`, and
+        `np.log10` with powers of 10.
+    base_ten_undone_by_exp: np.exp(np.log10(lows * (highs / lows) ** draws))
+        You take logarithms in base 10 and undo them with `np.exp`. That goes with `np.log`.
+    low_not_added: (highs / lows) ** draws
+        Your values start from 1. At u = 0 the value should be the low end: add its logarithm.
+    rounded: np.round(lows * (highs / lows) ** draws)
+        You round the values. Leave them as they are: a width may be 0.1.
+""")
+random_search.at("settings[winner]").mistakes("""
+    draws_for_setting: draws[winner]
+        You return the winner's uniform numbers. Return the values that they stand for.
+    logarithms_returned: np.log(settings[winner])
+        You return the logarithms of the winner's values. Return the values.
+""")
 random_search.mistake(
     "one_draw_a_trial",
     "All the hyperparameters of a trial share one u, so they rise and fall together. Each has its "
     "own column of `draws`.",
     ("** draws", "** draws[:, :1]"),
-)
-random_search.mistake(
-    "base_ten_undone_by_exp",
-    "You take logarithms in base 10 and undo them with `np.exp`. That goes with `np.log`.",
-    ("lows * (highs / lows) ** draws", "np.exp(np.log10(lows * (highs / lows) ** draws))"),
-)
-random_search.mistake(
-    "low_not_added",
-    "Your values start from 1. At u = 0 the value should be the low end: add its logarithm.",
-    ("lows * (highs / lows) ** draws", "(highs / lows) ** draws"),
 )
 random_search.mistake(
     "logarithm_of_the_gap",
@@ -725,16 +667,6 @@ random_search.mistake(
     "low_not_subtracted",
     "At u = 1 your value is not the high end. Multiply u by the gap between the two logarithms.",
     ("(highs / lows)", "highs"),
-)
-random_search.mistake(
-    "logarithms_returned",
-    "You return the logarithms of the winner's values. Return the values.",
-    ("settings[winner]", "np.log(settings[winner])"),
-)
-random_search.mistake(
-    "rounded",
-    "You round the values. Leave them as they are: a width may be 0.1.",
-    ("lows * (highs / lows) ** draws", "np.round(lows * (highs / lows) ** draws)"),
 )
 
 
@@ -824,11 +756,12 @@ def more_patients(rng):
     return dict(y=cells // 2, predicted=cells % 2)
 
 
-precision_recall.mistake(
-    "swapped",
-    "The two are swapped. Precision is a share of the alarms, and recall a share of the positives.",
-    ("return precision, recall", "return recall, precision"),
-)
+precision_recall.at("return precision, recall").mistakes("""
+    swapped: return recall, precision
+        The two are swapped. Precision is a share of the alarms, and recall a share of the positives.
+    percentages: return 100 * precision, 100 * recall
+        Those are percentages. Return shares, from 0 to 1.
+""")
 precision_recall.mistake(
     "counted_true_negatives",
     "You count every right answer on top. Only the true positives belong there.",
@@ -882,11 +815,6 @@ precision_recall.mistake(
         "np.sum(predicted == 1), np.sum(y == 1)",
         "caught + np.sum(predicted > y), caught + np.sum(predicted < y)",
     ),
-)
-precision_recall.mistake(
-    "percentages",
-    "Those are percentages. Return shares, from 0 to 1.",
-    ("return precision, recall", "return 100 * precision, 100 * recall"),
 )
 precision_recall.mistake(
     "and_between_arrays",
@@ -975,34 +903,26 @@ roc_curve.mistake(
     "Tied scores give you the same point more than once. Use each distinct score once.",
     ("np.unique", "np.sort"),
 )
-roc_curve.mistake(
-    "started_at_one",
-    "Your first threshold is 1, but scores may be 1 or more. Start above every one of them.",
-    ("np.inf", "1.0"),
-)
-roc_curve.mistake(
-    "started_just_above_one",
-    "Your first threshold is a fixed number, but scores may be of any size. Start above every one "
-    "of them.",
-    ("np.inf", "1.1"),
-)
+roc_curve.at("np.inf").mistakes("""
+    started_at_one: 1.0
+        Your first threshold is 1, but scores may be 1 or more. Start above every one of them.
+    started_just_above_one: 1.1
+        Your first threshold is a fixed number, but scores may be of any size. Start above every one of
+        them.
+""")
 roc_curve.mistake(
     "divided_by_everyone",
     "You divide by the number of examples. Each rate is a share of one class alone.",
     ("y == 0].mean(axis=1)", "y == 0].sum(axis=1) / len(y)"),
     ("y == 1].mean(axis=1)", "y == 1].sum(axis=1) / len(y)"),
 )
-roc_curve.mistake(
-    "share_of_the_alarms",
-    "You divide the false positives by the number of alarms. The false positive rate is a share of "
-    "the negatives.",
-    ("y == 0].mean(axis=1)", "y == 0].sum(axis=1) / np.maximum(alarms.sum(axis=1), 1)"),
-)
-roc_curve.mistake(
-    "false_alarms_over_everyone",
-    "You divide the false positives by the number of examples. Divide by the negatives alone.",
-    ("y == 0].mean(axis=1)", "y == 0].sum(axis=1) / len(y)"),
-)
+roc_curve.at("y == 0].mean(axis=1)").mistakes("""
+    share_of_the_alarms: y == 0].sum(axis=1) / np.maximum(alarms.sum(axis=1), 1)
+        You divide the false positives by the number of alarms. The false positive rate is a share of
+        the negatives.
+    false_alarms_over_everyone: y == 0].sum(axis=1) / len(y)
+        You divide the false positives by the number of examples. Divide by the negatives alone.
+""")
 
 
 @roc_curve.wrong(
@@ -1082,17 +1002,13 @@ rates_by_group.mistake(
     "Every group gets the overall rates. Keep only one group's rows before you count.",
     ("groups == g for", "groups >= 0 for"),
 )
-rates_by_group.mistake(
-    "last_group_missing",
-    "The last group is missing. The groups are numbered from 0, so there is one more than the "
-    "largest number.",
-    ("np.max(groups) + 1", "np.max(groups)"),
-)
-rates_by_group.mistake(
-    "two_groups_only",
-    "You assume that there are two groups. There may be any number.",
-    ("np.max(groups) + 1", "2"),
-)
+rates_by_group.at("np.max(groups) + 1").mistakes("""
+    last_group_missing: np.max(groups)
+        The last group is missing. The groups are numbered from 0, so there is one more than the largest
+        number.
+    two_groups_only: 2
+        You assume that there are two groups. There may be any number.
+""")
 rates_by_group.mistake(
     "order_of_appearance",
     "Your groups are in the order in which they first appear. Group g belongs at index g.",
@@ -1105,18 +1021,16 @@ rates_by_group.mistake(
     ("predicted[member & (y == 1)]", "(predicted * y)[member]"),
     ("predicted[member & (y == 0)]", "(predicted * (1 - y))[member]"),
 )
-rates_by_group.mistake(
-    "true_negative_rate",
-    "Your second rate is the share of negatives that were rightly left alone. Count those that "
-    "raised an alarm.",
-    ("predicted[member & (y == 0)]", "1 - predicted[member & (y == 0)]"),
-)
-rates_by_group.mistake(
-    "one_minus_recall",
-    "One minus the recall is the share of positives that are missed. False positives are counted "
-    "among the negatives.",
-    ("predicted[member & (y == 0)]", "1 - predicted[member & (y == 1)]"),
-)
+rates_by_group.at("predicted[member & (y == 0)]").mistakes("""
+    true_negative_rate: 1 - predicted[member & (y == 0)]
+        Your second rate is the share of negatives that were rightly left alone. Count those that raised
+        an alarm.
+    one_minus_recall: 1 - predicted[member & (y == 1)]
+        One minus the recall is the share of positives that are missed. False positives are counted
+        among the negatives.
+    false_alarms_over_the_group: (predicted * (1 - y))[member]
+        You divide the false positives by the size of the group. Divide by its negatives alone.
+""")
 rates_by_group.mistake(
     "one_pair_a_group",
     "You return one pair for each group. Return all the recalls, and then all the false positive "
@@ -1141,29 +1055,14 @@ rates_by_group.mistake(
     "Your first rate is the precision, a share of the alarms. Recall is a share of the positives.",
     ("np.mean(predicted[member & (y == 1)])", "precision_recall(y[member], predicted[member])[0]"),
 )
-rates_by_group.mistake(
-    "one_minus_precision",
-    "One minus the precision is the share of alarms that are false. The false positive rate is a "
-    "share of the negatives.",
-    (
-        "np.mean(predicted[member & (y == 0)])",
-        "1 - precision_recall(y[member], predicted[member])[0]",
-    ),
-)
-rates_by_group.mistake(
-    "false_alarms_over_the_group",
-    "You divide the false positives by the size of the group. Divide by its negatives alone.",
-    ("predicted[member & (y == 0)]", "(predicted * (1 - y))[member]"),
-)
-rates_by_group.mistake(
-    "share_of_the_alarms",
-    "You divide the false positives by the number of alarms. The false positive rate is a share of "
-    "the negatives.",
-    (
-        "np.mean(predicted[member & (y == 0)])",
-        "np.sum(predicted[member & (y == 0)]) / np.sum(predicted[member])",
-    ),
-)
+rates_by_group.at("np.mean(predicted[member & (y == 0)])").mistakes("""
+    one_minus_precision: 1 - precision_recall(y[member], predicted[member])[0]
+        One minus the precision is the share of alarms that are false. The false positive rate is a
+        share of the negatives.
+    share_of_the_alarms: np.sum(predicted[member & (y == 0)]) / np.sum(predicted[member])
+        You divide the false positives by the number of alarms. The false positive rate is a share of
+        the negatives.
+""")
 rates_by_group.mistake(
     "precision_and_recall",
     "You return each group's precision and recall. This exercise wants the recall first, and then "
@@ -1273,11 +1172,16 @@ equal_recall_thresholds.mistake(
     "Rounding to the nearest number of positives can fall short of the target. Always round up.",
     ("np.ceil", "np.round"),
 )
-equal_recall_thresholds.mistake(
-    "one_too_low",
-    "Your threshold catches one positive more than it needs to. The highest score is at index 0.",
-    ("needed - 1", "needed"),
-)
+equal_recall_thresholds.at("needed - 1").mistakes("""
+    one_too_low: needed
+        Your threshold catches one positive more than it needs to. The highest score is at index 0.
+    one_score_lower: min(needed, len(ranked) - 1)
+        You go one score lower than you need to. A score equal to the threshold is caught, and the
+        highest score is at index 0.
+    lowest_that_works: -1
+        Your threshold catches every positive, whatever the target. Of the thresholds that reach the
+        target, return the highest.
+""")
 equal_recall_thresholds.mistake(
     "beyond_the_target",
     "When the target can be met exactly, you go one score lower. Reaching it is enough.",
@@ -1311,18 +1215,6 @@ equal_recall_thresholds.mistake(
     "A quantile blends two neighbouring scores, which can miss the target. The highest threshold "
     "that works is always one of the scores.",
     ("ranked[needed - 1]", "np.quantile(ranked, 1 - target)"),
-)
-equal_recall_thresholds.mistake(
-    "one_score_lower",
-    "You go one score lower than you need to. A score equal to the threshold is caught, and the "
-    "highest score is at index 0.",
-    ("needed - 1", "min(needed, len(ranked) - 1)"),
-)
-equal_recall_thresholds.mistake(
-    "lowest_that_works",
-    "Your threshold catches every positive, whatever the target. Of the thresholds that reach the "
-    "target, return the highest.",
-    ("needed - 1", "-1"),
 )
 
 

@@ -75,11 +75,12 @@ def small_scores(rng):
     return dict(X=halves(rng, N, D), w=halves(rng, D) / 2**16, b=float(halves(rng)) / 2**16)
 
 
-perceptron_predict.mistake(
-    "sign_of_zero",
-    "A score of zero gives you the label 0, as `np.sign` does. That is not a class: zero predicts +1.",
-    ("np.where(row_scores >= 0, 1, -1)", "np.sign(row_scores)"),
-)
+perceptron_predict.at("np.where(row_scores >= 0, 1, -1)").mistakes("""
+    sign_of_zero: np.sign(row_scores)
+        A score of zero gives you the label 0, as `np.sign` does. That is not a class: zero predicts +1.
+    scores_for_labels: row_scores
+        Those are the scores. Turn each into a label, by its sign.
+""")
 perceptron_predict.mistake(
     "zero_is_negative",
     "A score of exactly zero gives you -1. Our convention is that it predicts +1.",
@@ -90,49 +91,29 @@ perceptron_predict.mistake(
     "Your labels are 0 and 1, or False and True. In this lesson they are -1 and +1.",
     ("1, -1)", "1, 0)"),
 )
-perceptron_predict.mistake(
-    "no_bias",
-    "You left out the bias, so your boundary always passes through the origin.",
-    (" + b", ""),
-)
-perceptron_predict.mistake(
-    "bias_subtracted",
-    "You subtract the bias, as if it were a threshold. Here it is added to the score.",
-    (" + b", " - b"),
-)
-perceptron_predict.mistake(
-    "scores_for_labels",
-    "Those are the scores. Turn each into a label, by its sign.",
-    ("np.where(row_scores >= 0, 1, -1)", "row_scores"),
-)
-perceptron_predict.mistake(
-    "products_not_summed",
-    "You have a label for every entry of `X`. `*` only multiplies, and a score also adds up the "
-    "products along its row.",
-    ("X @ w", "X * w"),
-)
-perceptron_predict.mistake(
-    "bias_for_every_feature",
-    "You add the bias to every product, so it counts D times. Add it once, after the sum.",
-    (" + b", " + len(w) * b"),
-)
-perceptron_predict.mistake(
-    "scores_rounded",
-    "A score just below zero gives you +1. Compare the score itself with zero, without rounding "
-    "it or adding anything.",
-    ("row_scores >= 0", "np.trunc(row_scores) >= 0"),
-)
-perceptron_predict.mistake(
-    "scores_nudged",
-    "A tiny negative score gives you +1. Only a score of exactly zero needs the convention, so "
-    "allow no tolerance.",
-    ("row_scores >= 0", "row_scores >= -1e-3"),
-)
-perceptron_predict.mistake(
-    "rows_for_columns",
-    "`w @ X` pairs the weights with the columns of `X`. Each example is a row.",
-    ("X @ w", "w @ X"),
-)
+perceptron_predict.at("+ b").mistakes("""
+    no_bias:
+        You left out the bias, so your boundary always passes through the origin.
+    bias_subtracted: - b
+        You subtract the bias, as if it were a threshold. Here it is added to the score.
+    bias_for_every_feature: + len(w) * b
+        You add the bias to every product, so it counts D times. Add it once, after the sum.
+""")
+perceptron_predict.at("X @ w").mistakes("""
+    products_not_summed: X * w
+        You have a label for every entry of `X`. `*` only multiplies, and a score also adds up the
+        products along its row.
+    rows_for_columns: w @ X
+        `w @ X` pairs the weights with the columns of `X`. Each example is a row.
+""")
+perceptron_predict.at("row_scores >= 0").mistakes("""
+    scores_rounded: np.trunc(row_scores) >= 0
+        A score just below zero gives you +1. Compare the score itself with zero, without rounding it or
+        adding anything.
+    scores_nudged: row_scores >= -1e-3
+        A tiny negative score gives you +1. Only a score of exactly zero needs the convention, so allow
+        no tolerance.
+""")
 
 
 @perceptron_predict.variant
@@ -181,21 +162,26 @@ def other_lines(rng):
     return any_line(rng)
 
 
-signed_distances.mistake(
-    "scores_for_distances",
-    "Those are the scores. They double if w and b double, although the line stays where it is.",
-    (" / length_of_w", ""),
-)
-signed_distances.mistake(
-    "squared_length",
-    "You divide by the squared length of w. The derivation ends with the length itself.",
-    ("np.linalg.norm(w)", "w @ w"),
-)
-signed_distances.mistake(
-    "unsigned",
-    "Your distances have lost their signs. A point on the side away from w has a negative one.",
-    ("(X @ w + b)", "np.abs(X @ w + b)"),
-)
+signed_distances.at("/ length_of_w").mistakes("""
+    scores_for_distances:
+        Those are the scores. They double if w and b double, although the line stays where it is.
+    multiplied_by_length: * length_of_w
+        You multiply by the length of w. The derivation gives the score in terms of r: solve it for r.
+""")
+signed_distances.at("np.linalg.norm(w)").mistakes("""
+    squared_length: w @ w
+        You divide by the squared length of w. The derivation ends with the length itself.
+    sum_of_sizes: np.abs(w).sum()
+        You add up the sizes of the weights. A length is the root of the sum of their squares.
+    number_of_weights: len(w)
+        `len(w)` counts the weights. The length of a vector is the root of the sum of their squares.
+""")
+signed_distances.at("(X @ w + b)").mistakes("""
+    unsigned: np.abs(X @ w + b)
+        Your distances have lost their signs. A point on the side away from w has a negative one.
+    only_bias_divided: X @ w + b
+        Only the bias is divided. Division comes before addition, so the score needs brackets.
+""")
 signed_distances.mistake(
     "bias_in_the_length",
     "You count the bias in the length. It moves the line, but the walk to the line is along w alone.",
@@ -207,29 +193,9 @@ signed_distances.mistake(
     ("(X @ w + b) / length_of_w", "X @ w / length_of_w + b"),
 )
 signed_distances.mistake(
-    "only_bias_divided",
-    "Only the bias is divided. Division comes before addition, so the score needs brackets.",
-    ("(X @ w + b)", "X @ w + b"),
-)
-signed_distances.mistake(
     "no_bias",
     "You left out the bias, so you measure from a parallel line through the origin.",
     (" + b", ""),
-)
-signed_distances.mistake(
-    "sum_of_sizes",
-    "You add up the sizes of the weights. A length is the root of the sum of their squares.",
-    ("np.linalg.norm(w)", "np.abs(w).sum()"),
-)
-signed_distances.mistake(
-    "multiplied_by_length",
-    "You multiply by the length of w. The derivation gives the score in terms of r: solve it for r.",
-    (" / length_of_w", " * length_of_w"),
-)
-signed_distances.mistake(
-    "number_of_weights",
-    "`len(w)` counts the weights. The length of a vector is the root of the sum of their squares.",
-    ("np.linalg.norm(w)", "len(w)"),
 )
 
 
@@ -310,54 +276,56 @@ def on_the_boundary(rng):
     return example_with_agreement(rng, 0)
 
 
-perceptron_update.mistake(
-    "zero_is_right",
-    "You do not update when the score is zero. That is a mistake too, or training could never leave "
-    "its start at zero.",
-    ("<= 0", "< 0"),
-)
-perceptron_update.mistake(
-    "compared_the_prediction",
-    "You update only when the prediction differs from the label. A score of zero predicts +1, but in "
-    "training it is a mistake for either label.",
-    ("agreement <= 0", "(1 if w @ x + b >= 0 else -1) != y"),
-)
-perceptron_update.mistake(
-    "zero_taken_as_negative",
-    "You accept a score of zero when the label is -1. It is a mistake for either label.",
-    ("agreement <= 0", "(1 if w @ x + b > 0 else -1) != y"),
-)
-perceptron_update.mistake(
-    "always_updates",
-    "You update even when the example is on its own side. Only a mistake changes anything.",
-    ("agreement <= 0", "True"),
-)
-perceptron_update.mistake(
-    "bias_not_updated",
-    "The weights move but the bias does not. It gains the label.",
-    ("b + y", "b"),
-)
+perceptron_update.at("<= 0").mistakes("""
+    zero_is_right: < 0
+        You do not update when the score is zero. That is a mistake too, or training could never leave
+        its start at zero.
+    test_reversed: > 0
+        You update when the example is on its own side, and not when it is a mistake. A positive product
+        means that all is well.
+""")
+perceptron_update.at("agreement <= 0").mistakes("""
+    compared_the_prediction: (1 if w @ x + b >= 0 else -1) != y
+        You update only when the prediction differs from the label. A score of zero predicts +1, but in
+        training it is a mistake for either label.
+    zero_taken_as_negative: (1 if w @ x + b > 0 else -1) != y
+        You accept a score of zero when the label is -1. It is a mistake for either label.
+    always_updates: True
+        You update even when the example is on its own side. Only a mistake changes anything.
+""")
+perceptron_update.at("b + y").mistakes("""
+    bias_not_updated: b
+        The weights move but the bias does not. It gains the label.
+    bias_always_rises: b + 1
+        Your bias rises whatever the label. After a mistake on a -1 example, it should fall.
+    bias_wrong_way: b - y
+        Your weights are right, but the bias moves the wrong way. It moves with the label, as they do.
+""")
 perceptron_update.mistake(
     "always_adds",
     "You add the example whatever its label. For a label of -1 that raises a score which is already "
     "too high.",
     ("w + y * x", "w + x"),
 )
-perceptron_update.mistake(
-    "wrong_way",
-    "Your step makes the mistake worse. A +1 example is added to the weights, and a -1 subtracted.",
-    ("w + y * x, b + y", "w - y * x, b - y"),
-)
+perceptron_update.at("w + y * x, b + y").mistakes("""
+    wrong_way: w - y * x, b - y
+        Your step makes the mistake worse. A +1 example is added to the weights, and a -1 subtracted.
+    step_doubled: w + 2 * y * x, b + 2 * y
+        Your step is twice too long. The label minus the prediction is ±2 here: use the label alone.
+""")
 perceptron_update.mistake(
     "test_without_bias",
     "Your test for a mistake leaves the bias out of the score.",
     ("(w @ x + b)", "(w @ x)"),
 )
-perceptron_update.mistake(
-    "test_without_label",
-    "You test the score alone. A negative score is right for a -1 example, so the label must come into it.",
-    ("y * (w @ x + b)", "w @ x + b"),
-)
+perceptron_update.at("y * (w @ x + b)").mistakes("""
+    test_without_label: w @ x + b
+        You test the score alone. A negative score is right for a -1 example, so the label must come
+        into it.
+    bias_outside_the_brackets: y * (w @ x) + b
+        Your test multiplies only the dot product by the label. The bias is part of the score, so it
+        belongs inside the brackets.
+""")
 perceptron_update.mistake(
     "changed_w_in_place",
     "`+=` changes the caller's `w`. Make a new array for the new weights.",
@@ -373,33 +341,6 @@ perceptron_update.mistake(
     "You keep updating until the example is right. Update once, even if that is not enough.",
     ("if agreement <= 0", "while y * (w @ x + b) <= 0"),
     ("return w + y * x, b + y", "w, b = w + y * x, b + y"),
-)
-perceptron_update.mistake(
-    "bias_outside_the_brackets",
-    "Your test multiplies only the dot product by the label. The bias is part of the score, so it "
-    "belongs inside the brackets.",
-    ("y * (w @ x + b)", "y * (w @ x) + b"),
-)
-perceptron_update.mistake(
-    "test_reversed",
-    "You update when the example is on its own side, and not when it is a mistake. A positive "
-    "product means that all is well.",
-    ("<= 0", "> 0"),
-)
-perceptron_update.mistake(
-    "bias_always_rises",
-    "Your bias rises whatever the label. After a mistake on a -1 example, it should fall.",
-    ("b + y", "b + 1"),
-)
-perceptron_update.mistake(
-    "bias_wrong_way",
-    "Your weights are right, but the bias moves the wrong way. It moves with the label, as they do.",
-    ("b + y", "b - y"),
-)
-perceptron_update.mistake(
-    "step_doubled",
-    "Your step is twice too long. The label minus the prediction is ±2 here: use the label alone.",
-    ("w + y * x, b + y", "w + 2 * y * x, b + 2 * y"),
 )
 
 
@@ -541,38 +482,26 @@ train_perceptron.mistake(
     "Every epoch starts again from zero. Each should carry on from the last one's weights and bias.",
     ("count = 0", "w, b, count = 0 * w, 0, 0"),
 )
-train_perceptron.mistake(
-    "counted_after_the_update",
-    "You test an example after updating on it, when it has often been cured. Test it first.",
-    ("count += 1", "count += int(target * (w @ row + b) <= 0)"),
-)
-train_perceptron.mistake(
-    "watched_only_the_weights",
-    "You count a mistake when `w` changes. An example at the origin changes only the bias, and is a "
-    "mistake all the same.",
-    ("count += 1", "count += int(row.any())"),
-)
-train_perceptron.mistake(
-    "one_epoch_too_many",
-    "You run one epoch more than `max_epochs` allows.",
-    ("range(max_epochs)", "range(max_epochs + 1)"),
-)
-train_perceptron.mistake(
-    "bias_stays_zero",
-    "Your bias never changes. Keep the new bias as well as the new weights after each update.",
-    ("w, b = perceptron", "w, _ = perceptron"),
-)
-train_perceptron.mistake(
-    "update_thrown_away",
-    "You count mistakes, but your weights and bias never change. `perceptron_update` returns new "
-    "ones: keep what it returns.",
-    ("w, b = perceptron", "perceptron"),
-)
-train_perceptron.mistake(
-    "one_epoch_too_few",
-    "You run one epoch fewer than `max_epochs` allows.",
-    ("range(max_epochs)", "range(1, max_epochs)"),
-)
+train_perceptron.at("count += 1").mistakes("""
+    counted_after_the_update: count += int(target * (w @ row + b) <= 0)
+        You test an example after updating on it, when it has often been cured. Test it first.
+    watched_only_the_weights: count += int(row.any())
+        You count a mistake when `w` changes. An example at the origin changes only the bias, and is a
+        mistake all the same.
+""")
+train_perceptron.at("range(max_epochs)").mistakes("""
+    one_epoch_too_many: range(max_epochs + 1)
+        You run one epoch more than `max_epochs` allows.
+    one_epoch_too_few: range(1, max_epochs)
+        You run one epoch fewer than `max_epochs` allows.
+""")
+train_perceptron.at("w, b = perceptron").mistakes("""
+    bias_stays_zero: w, _ = perceptron
+        Your bias never changes. Keep the new bias as well as the new weights after each update.
+    update_thrown_away: perceptron
+        You count mistakes, but your weights and bias never change. `perceptron_update` returns new
+        ones: keep what it returns.
+""")
 train_perceptron.mistake(
     "only_one_epoch",
     "You always stop after the first epoch. Is your `return` or `break` indented as you meant?",
@@ -702,58 +631,34 @@ line_margin.mistake(
     "must come into it.",
     ("y * ", ""),
 )
-line_margin.mistake(
-    "scores_for_distances",
-    "You use scores, which grow with the length of w. The margin is a distance.",
-    ("signed_distances(X, w, b)", "(X @ w + b)"),
-)
-line_margin.mistake(
-    "best_example",
-    "That is the example with the most room. The margin is set by the one with the least.",
-    ("np.min", "np.max"),
-)
-line_margin.mistake(
-    "mean_for_worst",
-    "That is the mean over the examples. The margin is the worst of them.",
-    ("np.min", "np.mean"),
-)
-line_margin.mistake(
-    "both_sides",
-    "That is twice the margin. It is measured from the line to one side, not across the whole strip.",
-    ("np.min", "2 * np.min"),
-)
-line_margin.mistake(
-    "stopped_at_zero",
-    "Your margin never goes below zero. With an example on the wrong side, it should.",
-    ("np.min(clearances)", "max(np.min(clearances), 0)"),
-)
-line_margin.mistake(
-    "one_for_each_example",
-    "You return a number for each example. The margin is the single worst of them.",
-    ("np.min(clearances)", "clearances"),
-)
-line_margin.mistake(
-    "bias_in_the_length",
-    "You count the bias in the length. This margin is an ordinary distance, which uses the length "
-    "of w alone.",
-    ("signed_distances(X, w, b)", "(X @ w + b) / np.sqrt(w @ w + b**2)"),
-)
-line_margin.mistake(
-    "summed_by_a_dot_product",
-    "That is the sum over the examples, which is what `@` gives. Multiply entry by entry, and "
-    "take the worst.",
-    ("np.min", "np.sum"),
-)
-line_margin.mistake(
-    "position_of_the_worst",
-    "That is the position of the worst example. Return its distance, with the sign.",
-    ("np.min", "np.argmin"),
-)
-line_margin.mistake(
-    "minimum_started_at_zero",
-    "Your margin never goes above zero. If you keep the lowest so far, do not start it at 0.",
-    ("np.min(clearances)", "min(np.min(clearances), 0)"),
-)
+line_margin.at("signed_distances(X, w, b)").mistakes("""
+    scores_for_distances: (X @ w + b)
+        You use scores, which grow with the length of w. The margin is a distance.
+    bias_in_the_length: (X @ w + b) / np.sqrt(w @ w + b**2)
+        You count the bias in the length. This margin is an ordinary distance, which uses the length of
+        w alone.
+""")
+line_margin.at("np.min").mistakes("""
+    best_example: np.max
+        That is the example with the most room. The margin is set by the one with the least.
+    mean_for_worst: np.mean
+        That is the mean over the examples. The margin is the worst of them.
+    both_sides: 2 * np.min
+        That is twice the margin. It is measured from the line to one side, not across the whole strip.
+    summed_by_a_dot_product: np.sum
+        That is the sum over the examples, which is what `@` gives. Multiply entry by entry, and take
+        the worst.
+    position_of_the_worst: np.argmin
+        That is the position of the worst example. Return its distance, with the sign.
+""")
+line_margin.at("np.min(clearances)").mistakes("""
+    stopped_at_zero: max(np.min(clearances), 0)
+        Your margin never goes below zero. With an example on the wrong side, it should.
+    one_for_each_example: clearances
+        You return a number for each example. The margin is the single worst of them.
+    minimum_started_at_zero: min(np.min(clearances), 0)
+        Your margin never goes above zero. If you keep the lowest so far, do not start it at 0.
+""")
 
 
 @line_margin.variant
@@ -809,32 +714,28 @@ def other_separators(rng):
     return data | dict(w=scale * data["w"], b=scale * data["b"])
 
 
-mistake_bound.mistake(
-    "not_squared",
-    "That is a bound on the square root of M. One step of the algebra remains.",
-    ("(radius / gamma) ** 2", "radius / gamma"),
-)
+mistake_bound.at("(radius / gamma) ** 2").mistakes("""
+    not_squared: radius / gamma
+        That is a bound on the square root of M. One step of the algebra remains.
+    root_of_lemma_two_forgotten: radius**2 / gamma
+        γ has the wrong power. Lemma 2 limits the squared length, while the link uses the length itself.
+    radius_not_squared: radius / gamma**2
+        R has the wrong power. When you square the inequality, square every factor in it.
+    rounded_down: int((radius / gamma) ** 2 + 1e-9)
+        You round the bound down. That is sound, but the exercise asks for it unrounded.
+""")
 mistake_bound.mistake(
     "upside_down",
     "Your bound grows as the margin widens. More room should mean fewer mistakes: check the rearranging.",
     ("radius / gamma", "gamma / radius"),
 )
-mistake_bound.mistake(
-    "root_of_lemma_two_forgotten",
-    "γ has the wrong power. Lemma 2 limits the squared length, while the link uses the length itself.",
-    ("(radius / gamma) ** 2", "radius**2 / gamma"),
-)
-mistake_bound.mistake(
-    "radius_not_squared",
-    "R has the wrong power. When you square the inequality, square every factor in it.",
-    ("(radius / gamma) ** 2", "radius / gamma**2"),
-)
-mistake_bound.mistake(
-    "radius_without_the_constant",
-    "Your radius leaves out the constant feature. Each update moves the bias too, so R is measured "
-    "on the extended examples.",
-    (" + 1)", ")"),
-)
+mistake_bound.at("+ 1)").mistakes("""
+    radius_without_the_constant: )
+        Your radius leaves out the constant feature. Each update moves the bias too, so R is measured on
+        the extended examples.
+    one_added_outside_the_root: ) + 1
+        You add 1 to the radius. The constant is one more coordinate, so its square goes under the root.
+""")
 mistake_bound.mistake(
     "ordinary_margin",
     "You use the margin of section 5. The proof needs u to have length 1 with the bias included.",
@@ -853,31 +754,17 @@ mistake_bound.mistake(
     "separator to length 1.",
     (" / np.sqrt(w @ w + b**2)", ""),
 )
-mistake_bound.mistake(
-    "one_added_outside_the_root",
-    "You add 1 to the radius. The constant is one more coordinate, so its square goes under the root.",
-    (" + 1)", ") + 1"),
-)
-mistake_bound.mistake(
-    "length_of_the_whole_table",
-    "Your radius is the length of all the extended examples together. Take each row's length, and "
-    "keep the largest.",
-    ("np.max(np.sum(X**2, axis=1)) + 1", "np.sum(X**2) + len(X)"),
-)
-mistake_bound.mistake(
-    "rounded_down",
-    "You round the bound down. That is sound, but the exercise asks for it unrounded.",
-    ("(radius / gamma) ** 2", "int((radius / gamma) ** 2 + 1e-9)"),
-)
+mistake_bound.at("np.max(np.sum(X**2, axis=1)) + 1").mistakes("""
+    length_of_the_whole_table: np.sum(X**2) + len(X)
+        Your radius is the length of all the extended examples together. Take each row's length, and
+        keep the largest.
+    longest_column: max(*np.sum(X**2, axis=0), len(X))
+        Your radius is the length of the longest column. An example is a row: check the axis.
+""")
 mistake_bound.mistake(
     "radius_squared_twice",
     "You take the largest squared length for R, and then square it again.",
     ("(radius / gamma)", "(radius**2 / gamma)"),
-)
-mistake_bound.mistake(
-    "longest_column",
-    "Your radius is the length of the longest column. An example is a row: check the axis.",
-    ("np.max(np.sum(X**2, axis=1)) + 1", "max(*np.sum(X**2, axis=0), len(X))"),
 )
 mistake_bound.mistake(
     "labels_ignored",
@@ -955,11 +842,16 @@ UPDATE = "w, b = perceptron_update(w, b, row, target)"
 ADD = "w_total, b_total, visits = w_total + w, b_total + b, visits + 1"
 NEXT_LINE = "\n            "
 
-averaged_perceptron.mistake(
-    "last_weights",
-    "Those are the last weights and bias. Return their means over all the visits.",
-    ("w_total / visits, b_total / visits", "w, b"),
-)
+averaged_perceptron.at("w_total / visits, b_total / visits").mistakes("""
+    last_weights: w, b
+        Those are the last weights and bias. Return their means over all the visits.
+    sums_for_means: w_total, b_total
+        Those are the sums. They give the same line, but the exercise asks for the means.
+    divided_by_examples: w_total / len(y), b_total / len(y)
+        You divide by the number of examples. Each is visited once in every epoch.
+    divided_by_epochs: w_total / epochs, b_total / epochs
+        You divide by the number of epochs. Each epoch adds one term for every example.
+""")
 averaged_perceptron.mistake(
     "only_after_mistakes",
     "You average only over the updates. Add the weights after every visit, so that those which last "
@@ -988,21 +880,12 @@ averaged_perceptron.mistake(
     "You divide by one more than the number of visits. The starting zeros are not a term of the mean.",
     ("(w), 0, 0", "(w), 0, 1"),
 )
-averaged_perceptron.mistake(
-    "sums_for_means",
-    "Those are the sums. They give the same line, but the exercise asks for the means.",
-    ("w_total / visits, b_total / visits", "w_total, b_total"),
-)
-averaged_perceptron.mistake(
-    "divided_by_examples",
-    "You divide by the number of examples. Each is visited once in every epoch.",
-    ("w_total / visits, b_total / visits", "w_total / len(y), b_total / len(y)"),
-)
-averaged_perceptron.mistake(
-    "bias_not_averaged",
-    "You average the weights but return the last bias. The two belong together, so average both.",
-    ("b_total / visits", "b"),
-)
+averaged_perceptron.at("b_total / visits").mistakes("""
+    bias_not_averaged: b
+        You average the weights but return the last bias. The two belong together, so average both.
+    bias_not_divided: b_total
+        Your weights are the mean, but your bias is still a sum.
+""")
 averaged_perceptron.mistake(
     "stopped_early",
     "You stop after a clean epoch. Run them all: the final weights go on gaining a share of the mean.",
@@ -1025,20 +908,10 @@ averaged_perceptron.mistake(
     ("w_total + w, b_total + b", "w_total + missed * w, b_total + missed * b"),
 )
 averaged_perceptron.mistake(
-    "divided_by_epochs",
-    "You divide by the number of epochs. Each epoch adds one term for every example.",
-    ("w_total / visits, b_total / visits", "w_total / epochs, b_total / epochs"),
-)
-averaged_perceptron.mistake(
     "one_array_in_the_history",
     "Your bias is the mean, but your weights are the last ones. If you keep a list of weights, "
     "`+=` changes those already in it: store copies.",
     ("w_total / visits", "w"),
-)
-averaged_perceptron.mistake(
-    "bias_not_divided",
-    "Your weights are the mean, but your bias is still a sum.",
-    ("b_total / visits", "b_total"),
 )
 averaged_perceptron.mistake(
     "never_starts",

@@ -171,14 +171,12 @@ mean_squared_error.mistake(
     "That is the sum of the squares, which grows with the number of examples. Take their mean.",
     ("np.mean", "np.sum"),
 )
-mean_squared_error.mistake(
-    "with_a_half", "That is half the loss. Ours has no half in front.", ("**2)", "**2) / 2")
-)
-mean_squared_error.mistake(
-    "took_the_root",
-    "That is the root of the mean squared error. Our loss stays in squared units.",
-    ("**2)", "**2) ** 0.5"),
-)
+mean_squared_error.at("**2)").mistakes("""
+    with_a_half: **2) / 2
+        That is half the loss. Ours has no half in front.
+    took_the_root: **2) ** 0.5
+        That is the root of the mean squared error. Our loss stays in squared units.
+""")
 mean_squared_error.mistake(
     "absolute_error",
     "That is the mean size of the residuals. Our loss squares them.",
@@ -189,45 +187,31 @@ mean_squared_error.mistake(
     "You average the residuals and then square, so misses above and below cancel. Square first.",
     ("(residuals**2)", "(residuals) ** 2"),
 )
-mean_squared_error.mistake(
-    "every_square",
-    "Those are the N squared residuals. The loss is one number, their mean.",
-    ("np.mean(residuals**2)", "residuals**2"),
-)
+mean_squared_error.at("np.mean(residuals**2)").mistakes("""
+    every_square: residuals**2
+        Those are the N squared residuals. The loss is one number, their mean.
+    variance_of_residuals: np.var(residuals)
+        That is the variance of the residuals, which forgives a line that is too high everywhere.
+        Measure them from zero, not from their mean.
+    divided_by_weights: np.sum(residuals**2) / len(w)
+        You divide by D, the number of weights. The mean is over the N examples.
+    length_not_squared: np.linalg.norm(residuals) / len(y)
+        You divide the length of the residuals by N. A length is the root of the sum of the squares, and
+        the loss needs that sum itself.
+""")
 mean_squared_error.mistake(
     "every_pair",
     "You compare every prediction with every target. Shapes (N, 1) and (N,) broadcast to (N, N), so "
     "keep both flat.",
     ("- y", "- y[:, None]"),
 )
-mean_squared_error.mistake(
-    "variance_of_residuals",
-    "That is the variance of the residuals, which forgives a line that is too high everywhere. "
-    "Measure them from zero, not from their mean.",
-    ("np.mean(residuals**2)", "np.var(residuals)"),
-)
-mean_squared_error.mistake(
-    "divided_by_weights",
-    "You divide by D, the number of weights. The mean is over the N examples.",
-    ("np.mean(residuals**2)", "np.sum(residuals**2) / len(w)"),
-)
-mean_squared_error.mistake(
-    "length_not_squared",
-    "You divide the length of the residuals by N. A length is the root of the sum of the squares, "
-    "and the loss needs that sum itself.",
-    ("np.mean(residuals**2)", "np.linalg.norm(residuals) / len(y)"),
-)
-mean_squared_error.mistake(
-    "added_ones",
-    "You add a column of ones, which gives X more columns than there are weights. Use X as it is.",
-    ("X @ w", "np.column_stack([np.ones(len(X)), X]) @ w"),
-)
-mean_squared_error.mistake(
-    "assumed_ones",
-    "You add `w[0]` as it is, which is right only if the first column is ones. Multiply every weight "
-    "by its column.",
-    ("X @ w", "w[0] + X[:, 1:] @ w[1:]"),
-)
+mean_squared_error.at("X @ w").mistakes("""
+    added_ones: np.column_stack([np.ones(len(X)), X]) @ w
+        You add a column of ones, which gives X more columns than there are weights. Use X as it is.
+    assumed_ones: w[0] + X[:, 1:] @ w[1:]
+        You add `w[0]` as it is, which is right only if the first column is ones. Multiply every weight
+        by its column.
+""")
 
 
 @mean_squared_error.variant
@@ -299,12 +283,19 @@ fit_line.mistake(
     "replace it by what the first condition gives.",
     ("x - x.mean(), y - y.mean()", "x, y"),
 )
-fit_line.mistake(
-    "denominator_not_centered",
-    "Your slope's denominator is the plain sum of the squares of x. Removing w₀ brings in a second "
-    "term with w₁ in it, which belongs there too.",
-    ("np.sum(dx**2)", "np.sum(x**2)"),
-)
+fit_line.at("np.sum(dx**2)").mistakes("""
+    denominator_not_centered: np.sum(x**2)
+        Your slope's denominator is the plain sum of the squares of x. Removing w₀ brings in a second
+        term with w₁ in it, which belongs there too.
+    spread_of_y: np.sum(dy**2)
+        You divide by the spread of y, which gives the slope for predicting x from y. What multiplies w₁
+        in the second condition?
+    correlation_for_slope: np.sqrt(np.sum(dx**2) * np.sum(dy**2))
+        Your slope is the correlation, which has no units and never passes 1. A slope is in units of y
+        per unit of x.
+    sum_over_mean: np.mean(dx**2)
+        Your slope is N times too large. Use sums above and below, or means above and below.
+""")
 fit_line.mistake(
     "mean_for_intercept",
     "Your intercept is the mean of y. That is the line's height at the mean of x, and the intercept "
@@ -317,48 +308,21 @@ fit_line.mistake(
     "first condition for w₀.",
     ("- slope *", "+ slope *"),
 )
-fit_line.mistake(
-    "mixed_denominators",
-    "Your slope is too large by N / (N - 1). `np.cov` divides by N - 1 and `np.var` by N, so the two "
-    "do not cancel.",
-    ("np.sum(dx * dy) / np.sum(dx**2)", "np.cov(x, y)[0, 1] / np.var(x)"),
-)
-fit_line.mistake(
-    "spread_of_y",
-    "You divide by the spread of y, which gives the slope for predicting x from y. What multiplies w₁ "
-    "in the second condition?",
-    ("np.sum(dx**2)", "np.sum(dy**2)"),
-)
-fit_line.mistake(
-    "correlation_for_slope",
-    "Your slope is the correlation, which has no units and never passes 1. A slope is in units of y "
-    "per unit of x.",
-    ("np.sum(dx**2)", "np.sqrt(np.sum(dx**2) * np.sum(dy**2))"),
-)
-fit_line.mistake(
-    "sum_over_mean",
-    "Your slope is N times too large. Use sums above and below, or means above and below.",
-    ("np.sum(dx**2)", "np.mean(dx**2)"),
-)
-fit_line.mistake(
-    "end_points",
-    "Your slope joins the first point to the last. Every point has a say in the least-squares slope.",
-    ("np.sum(dx * dy) / np.sum(dx**2)", "(y[-1] - y[0]) / (x[-1] - x[0])"),
-)
+fit_line.at("np.sum(dx * dy) / np.sum(dx**2)").mistakes("""
+    mixed_denominators: np.cov(x, y)[0, 1] / np.var(x)
+        Your slope is too large by N / (N - 1). `np.cov` divides by N - 1 and `np.var` by N, so the two
+        do not cancel.
+    end_points: (y[-1] - y[0]) / (x[-1] - x[0])
+        Your slope joins the first point to the last. Every point has a say in the least-squares slope.
+    constant_summed_once: (x @ y - x.mean() * y.mean()) / (x @ x - x.mean() ** 2)
+        Your slope subtracts a product of means from a sum. A constant inside a sum over the examples is
+        counted N times.
+""")
 fit_line.mistake(
     "slope_sign",
     "Your slope has the right size and the wrong sign, which spoils the intercept too. A term changes "
     "its sign when it crosses the equals sign.",
     ("slope = np.sum", "slope = -np.sum"),
-)
-fit_line.mistake(
-    "constant_summed_once",
-    "Your slope subtracts a product of means from a sum. A constant inside a sum over the examples is "
-    "counted N times.",
-    (
-        "np.sum(dx * dy) / np.sum(dx**2)",
-        "(x @ y - x.mean() * y.mean()) / (x @ x - x.mean() ** 2)",
-    ),
 )
 
 
@@ -433,12 +397,17 @@ squared_error_gradient.mistake(
     "the chain rule brings in a minus sign.",
     ("X @ w - y", "y - X @ w"),
 )
-squared_error_gradient.mistake(
-    "stopped_at_residuals",
-    "Those are the derivatives with respect to the N residuals. One link of the chain remains: how "
-    "each residual depends on each weight.",
-    ("X.T @ residuals", "residuals"),
-)
+squared_error_gradient.at("X.T @ residuals").mistakes("""
+    stopped_at_residuals: residuals
+        Those are the derivatives with respect to the N residuals. One link of the chain remains: how
+        each residual depends on each weight.
+    weight_for_feature: w * residuals.sum()
+        You multiply the residuals by the weights. The chain rule asks how far a residual rises when a
+        weight rises by 1, and that is what the weight multiplies.
+    assumed_ones: np.append(residuals.sum(), X[:, 1:].T @ residuals)
+        Your first entry is the intercept's derivative from section 4, which holds only if the first
+        column is ones. Treat that column like the others.
+""")
 squared_error_gradient.mistake(
     "no_transpose",
     "You dot the residuals with the rows of X, which are examples. Each weight belongs to a column.",
@@ -459,18 +428,6 @@ squared_error_gradient.mistake(
     "still_squared",
     "Your residuals are still squared, so they have lost their signs. What is the derivative of r²?",
     ("@ residuals", "@ residuals**2"),
-)
-squared_error_gradient.mistake(
-    "weight_for_feature",
-    "You multiply the residuals by the weights. The chain rule asks how far a residual rises when a "
-    "weight rises by 1, and that is what the weight multiplies.",
-    ("X.T @ residuals", "w * residuals.sum()"),
-)
-squared_error_gradient.mistake(
-    "assumed_ones",
-    "Your first entry is the intercept's derivative from section 4, which holds only if the first "
-    "column is ones. Treat that column like the others.",
-    ("X.T @ residuals", "np.append(residuals.sum(), X[:, 1:].T @ residuals)"),
 )
 
 
@@ -543,38 +500,38 @@ fit_least_squares.mistake(
     "the normal equations.",
     ("X.T @ X, X.T @ y", "X, y"),
 )
-fit_least_squares.mistake(
-    "divided_entry_by_entry",
-    "`/` divides entry by entry, and cannot undo a matrix product. Solve the system of equations.",
-    ("np.linalg.solve(gram, overlaps)", "overlaps / gram"),
-)
-fit_least_squares.mistake(
-    "reciprocal_for_inverse",
-    "On an array, `** -1` and `1 /` take the reciprocal of each entry, which is not the inverse. "
-    "Solve the system of equations.",
-    ("np.linalg.solve(gram, overlaps)", "gram**-1 @ overlaps"),
-)
-fit_least_squares.mistake(
-    "column_by_column",
-    "You fit each column as if it were alone. The best weight for one depends on the others, so solve "
-    "for all of them together.",
-    ("np.linalg.solve(gram, overlaps)", "overlaps / np.diag(gram)"),
-)
-fit_least_squares.mistake(
-    "mean_on_one_side",
-    "Your weights are N times too large. You divided one side of the equations by N, and not the other.",
-    ("X.T @ X,", "X.T @ X / len(y),"),
-)
+fit_least_squares.at("np.linalg.solve(gram, overlaps)").mistakes("""
+    divided_entry_by_entry: overlaps / gram
+        `/` divides entry by entry, and cannot undo a matrix product. Solve the system of equations.
+    reciprocal_for_inverse: gram**-1 @ overlaps
+        On an array, `** -1` and `1 /` take the reciprocal of each entry, which is not the inverse.
+        Solve the system of equations.
+    column_by_column: overlaps / np.diag(gram)
+        You fit each column as if it were alone. The best weight for one depends on the others, so solve
+        for all of them together.
+    multiplied_by_the_matrix: gram @ overlaps
+        You multiply by XᵀX, and need to undo it. `np.linalg.solve` does that when it is given the
+        matrix itself, not its inverse.
+""")
+fit_least_squares.at("X.T @ X,").mistakes("""
+    mean_on_one_side: X.T @ X / len(y),
+        Your weights are N times too large. You divided one side of the equations by N, and not the
+        other.
+    transposed_the_wrong_factor: X @ X.T,
+        Your matrix is XXᵀ, which is N by N. There is one equation for each weight, so it must be D by
+        D.
+""")
 fit_least_squares.mistake(
     "returned_predictions",
     "Those are the N predictions. Return the D weights that make them.",
     ("return ", "return X @ "),
 )
-fit_least_squares.mistake(
-    "dropped_the_intercept",
-    "The intercept is missing. Return a weight for every column of X, the ones included.",
-    ("solve(gram, overlaps)", "solve(gram, overlaps)[1:]"),
-)
+fit_least_squares.at("solve(gram, overlaps)").mistakes("""
+    dropped_the_intercept: solve(gram, overlaps)[1:]
+        The intercept is missing. Return a weight for every column of X, the ones included.
+    swapped_the_sides: solve(overlaps, gram)
+        `np.linalg.solve` takes the matrix first, and the right-hand side second.
+""")
 add_small_number_mistake(
     fit_least_squares,
     "padded_the_diagonal",
@@ -582,22 +539,6 @@ add_small_number_mistake(
     "tiny values. X has full rank and needs no such help.",
     ("solve(gram,", "solve(gram + SMALL * np.eye(len(gram)),"),
     digits=(6, 4, 5, 7, 8, 9),
-)
-fit_least_squares.mistake(
-    "transposed_the_wrong_factor",
-    "Your matrix is XXᵀ, which is N by N. There is one equation for each weight, so it must be D by D.",
-    ("X.T @ X,", "X @ X.T,"),
-)
-fit_least_squares.mistake(
-    "multiplied_by_the_matrix",
-    "You multiply by XᵀX, and need to undo it. `np.linalg.solve` does that when it is given the "
-    "matrix itself, not its inverse.",
-    ("np.linalg.solve(gram, overlaps)", "gram @ overlaps"),
-)
-fit_least_squares.mistake(
-    "swapped_the_sides",
-    "`np.linalg.solve` takes the matrix first, and the right-hand side second.",
-    ("solve(gram, overlaps)", "solve(overlaps, gram)"),
 )
 
 
@@ -673,44 +614,30 @@ r_squared.mistake(
     "That is the share of the squared error that is left. R² is the share that is removed.",
     ("1 - ours", "ours"),
 )
-r_squared.mistake(
-    "clipped_at_zero",
-    "You never go below 0. Predictions that are worse than the mean should get a negative score.",
-    ("1 - ours / lazy", "max(0, 1 - ours / lazy)"),
-)
-r_squared.mistake(
-    "lazy_model_says_zero",
-    "Your lazy model predicts 0. It should predict the mean of the targets.",
-    ("(y.mean() - y)", "y"),
-)
-r_squared.mistake(
-    "spread_of_predictions",
-    "Your denominator is the spread of the predictions. It should be that of the targets, the first "
-    "argument.",
-    ("(y.mean() - y)", "(predictions.mean() - predictions)"),
-)
+r_squared.at("1 - ours / lazy").mistakes("""
+    clipped_at_zero: max(0, 1 - ours / lazy)
+        You never go below 0. Predictions that are worse than the mean should get a negative score.
+    squared_correlation: np.corrcoef(y, predictions)[0, 1] ** 2
+        That is the squared correlation. It equals R² for a least-squares fit on its own training data,
+        but it forgives predictions that are all too high. Use the definition.
+    explained_spread: np.sum((predictions - y.mean()) ** 2) / lazy
+        You measure how far the predictions spread around the mean. That equals R² for a least-squares
+        fit on its own training data, but not in general. Measure the misses.
+    variance_of_residuals: 1 - np.var(predictions - y) / np.var(y)
+        You use the variance of the residuals, which forgives predictions that are all too high. Measure
+        the misses from zero, not from their mean.
+""")
+r_squared.at("(y.mean() - y)").mistakes("""
+    lazy_model_says_zero: y
+        Your lazy model predicts 0. It should predict the mean of the targets.
+    spread_of_predictions: (predictions.mean() - predictions)
+        Your denominator is the spread of the predictions. It should be that of the targets, the first
+        argument.
+""")
 r_squared.mistake(
     "mean_of_predictions",
     "Your lazy model predicts the mean of the predictions. It should use the mean of the targets.",
     ("y.mean()", "predictions.mean()"),
-)
-r_squared.mistake(
-    "squared_correlation",
-    "That is the squared correlation. It equals R² for a least-squares fit on its own training data, "
-    "but it forgives predictions that are all too high. Use the definition.",
-    ("1 - ours / lazy", "np.corrcoef(y, predictions)[0, 1] ** 2"),
-)
-r_squared.mistake(
-    "explained_spread",
-    "You measure how far the predictions spread around the mean. That equals R² for a least-squares "
-    "fit on its own training data, but not in general. Measure the misses.",
-    ("1 - ours / lazy", "np.sum((predictions - y.mean()) ** 2) / lazy"),
-)
-r_squared.mistake(
-    "variance_of_residuals",
-    "You use the variance of the residuals, which forgives predictions that are all too high. Measure "
-    "the misses from zero, not from their mean.",
-    ("1 - ours / lazy", "1 - np.var(predictions - y) / np.var(y)"),
 )
 r_squared.mistake(
     "mean_over_sum",
@@ -722,16 +649,12 @@ r_squared.mistake(
     "You divide a sum by a variance, which is a mean. Use sums above and below, or means above and below.",
     ("lazy = np.sum", "lazy = np.mean"),
 )
-r_squared.mistake(
-    "lengths_not_squared",
-    "You compare two lengths, which are the roots of the sums of squares. R² compares the sums.",
-    ("ours / lazy", "np.sqrt(ours / lazy)"),
-)
-r_squared.mistake(
-    "mixed_denominators",
-    "You divide the upper sum by N and the lower one by N - 1, so the two do not cancel.",
-    ("ours / lazy", "ours / len(y) / np.var(y, ddof=1)"),
-)
+r_squared.at("ours / lazy").mistakes("""
+    lengths_not_squared: np.sqrt(ours / lazy)
+        You compare two lengths, which are the roots of the sums of squares. R² compares the sums.
+    mixed_denominators: ours / len(y) / np.var(y, ddof=1)
+        You divide the upper sum by N and the lower one by N - 1, so the two do not cancel.
+""")
 
 
 @r_squared.variant
@@ -781,17 +704,21 @@ def larger_design(rng):
     return dict(X=random_design(rng, rng.integers(10, 30), rng.integers(3, 7)))
 
 
-leverages.mistake(
-    "every_bracket",
-    "That is every example's say in every prediction, N by N. A leverage is an example's say in its own.",
-    ("np.sum(X * solved.T, axis=1)", "X @ solved"),
-)
-leverages.mistake(
-    "summed_the_brackets",
-    "You add up all the brackets of a prediction, which always gives 1. Only one of them multiplies "
-    "the example's own target.",
-    ("X * solved.T", "X @ solved"),
-)
+leverages.at("np.sum(X * solved.T, axis=1)").mistakes("""
+    every_bracket: X @ solved
+        That is every example's say in every prediction, N by N. A leverage is an example's say in its
+        own.
+    diagonal_of_the_inverse: np.diag(np.linalg.inv(X.T @ X))
+        That is the diagonal of the inverse, one number for each weight. The bracket also has an example
+        on each side of it.
+""")
+leverages.at("X * solved.T").mistakes("""
+    summed_the_brackets: X @ solved
+        You add up all the brackets of a prediction, which always gives 1. Only one of them multiplies
+        the example's own target.
+    squared_lengths: X * X
+        Those are the examples' squared lengths. The matrix in the middle of the bracket is missing.
+""")
 leverages.mistake(
     "summed_over_examples",
     "Your sum or matrix product runs over the examples, which leaves D numbers. Each example's dot "
@@ -803,22 +730,13 @@ leverages.mistake(
     "That is the total of the leverages, which is always D. Return one for each example.",
     (", axis=1", ""),
 )
-leverages.mistake(
-    "no_inverse",
-    "You multiply by XᵀX. The bracket has its inverse, so solve with it.",
-    ("np.linalg.solve(X.T @ X, X.T)", "X.T @ X @ X.T"),
-)
-leverages.mistake(
-    "squared_lengths",
-    "Those are the examples' squared lengths. The matrix in the middle of the bracket is missing.",
-    ("X * solved.T", "X * X"),
-)
-leverages.mistake(
-    "reciprocal_for_inverse",
-    "On an array, `** -1` and `1 /` take the reciprocal of each entry, which is not the inverse. Use "
-    "`np.linalg.solve`.",
-    ("np.linalg.solve(X.T @ X, X.T)", "(X.T @ X) ** -1 @ X.T"),
-)
+leverages.at("np.linalg.solve(X.T @ X, X.T)").mistakes("""
+    no_inverse: X.T @ X @ X.T
+        You multiply by XᵀX. The bracket has its inverse, so solve with it.
+    reciprocal_for_inverse: (X.T @ X) ** -1 @ X.T
+        On an array, `** -1` and `1 /` take the reciprocal of each entry, which is not the inverse. Use
+        `np.linalg.solve`.
+""")
 leverages.mistake(
     "divided_by_examples",
     "Your leverages are N times too large. The bracket has XᵀX itself, not its mean over the examples.",
@@ -834,12 +752,6 @@ leverages.mistake(
     "`np.linalg.solve` treats each column of its second argument as a right-hand side, and the "
     "examples are the rows of X.",
     ("X, X.T)", "X, X)"),
-)
-leverages.mistake(
-    "diagonal_of_the_inverse",
-    "That is the diagonal of the inverse, one number for each weight. The bracket also has an example "
-    "on each side of it.",
-    ("np.sum(X * solved.T, axis=1)", "np.diag(np.linalg.inv(X.T @ X))"),
 )
 
 

@@ -203,22 +203,19 @@ largest_stable_rate.mistake(
     "lists the smallest eigenvalue first.)",
     ("np.max", "np.min"),
 )
-largest_stable_rate.mistake(
-    "half_the_limit",
-    "That is half the limit: the rate at which the steepest direction lands in one step. Beyond it "
-    "the path zigzags but still converges, until 1 - ηλ reaches -1.",
-    ("return 2 /", "return 1 /"),
-)
-largest_stable_rate.mistake(
-    "hessian_without_two",
-    "That is twice the limit. Differentiating the square puts a 2 into the Hessian.",
-    ("2 / len(X)", "1 / len(X)"),
-)
-largest_stable_rate.mistake(
-    "sum_for_mean",
-    "That is the limit for a sum of squared errors. Our loss is their mean, so N is in the Hessian.",
-    ("2 / len(X)", "2"),
-)
+largest_stable_rate.at("return 2 /").mistakes("""
+    half_the_limit: return 1 /
+        That is half the limit: the rate at which the steepest direction lands in one step. Beyond it
+        the path zigzags but still converges, until 1 - ηλ reaches -1.
+    curvature_for_rate: return
+        That is the steepest curvature. One step remains: which rate does it allow?
+""")
+largest_stable_rate.at("2 / len(X)").mistakes("""
+    hessian_without_two: 1 / len(X)
+        That is twice the limit. Differentiating the square puts a 2 into the Hessian.
+    sum_for_mean: 2
+        That is the limit for a sum of squared errors. Our loss is their mean, so N is in the Hessian.
+""")
 largest_stable_rate.mistake(
     "diagonal_for_eigenvalues",
     "You used the Hessian's largest entry. When features are correlated, the steepest direction lies "
@@ -234,11 +231,6 @@ largest_stable_rate.mistake(
     "divided_by_features",
     "Your Hessian divides by D, the number of columns. The loss is a mean over the N rows.",
     ("len(X)", "X.shape[1]"),
-)
-largest_stable_rate.mistake(
-    "curvature_for_rate",
-    "That is the steepest curvature. One step remains: which rate does it allow?",
-    ("return 2 / ", "return "),
 )
 largest_stable_rate.mistake(
     "every_limit",
@@ -431,16 +423,12 @@ backtrack.mistake(
     "You halve the rate once at most. Keep halving until the condition holds.",
     ("while loss", "if loss"),
 )
-backtrack.mistake(
-    "halved_too_often",
-    "You return half of the accepted rate. Test a rate before you halve it, and stop when it passes.",
-    ("return lr", "return lr / 2"),
-)
-backtrack.mistake(
-    "returned_weights",
-    "Those are the new weights. Return the rate that was accepted.",
-    ("return lr", "return w - lr * g"),
-)
+backtrack.at("return lr").mistakes("""
+    halved_too_often: return lr / 2
+        You return half of the accepted rate. Test a rate before you halve it, and stop when it passes.
+    returned_weights: return w - lr * g
+        Those are the new weights. Return the rate that was accepted.
+""")
 backtrack.mistake(
     "whole_promise",
     "You demand the whole of the promised decrease, which a curved loss cannot deliver. Ask for half.",
@@ -526,17 +514,22 @@ smooth_abs_gradient.mistake(
     "other order, the chain rule brings in a minus sign.",
     ("X @ w - y", "y - X @ w"),
 )
-smooth_abs_gradient.mistake(
-    "no_inner_derivative",
-    "You differentiated the root but not what is under it. The chain rule also needs the derivative "
-    "of 1 + r².",
-    ("residuals / np.sqrt", "0.5 / np.sqrt"),
-)
-smooth_abs_gradient.mistake(
-    "extra_two",
-    "Your gradient is twice too large. The root's derivative has a half, which cancels the square's 2.",
-    ("pulls = ", "pulls = 2 * "),
-)
+smooth_abs_gradient.at("residuals / np.sqrt").mistakes("""
+    no_inner_derivative: 0.5 / np.sqrt
+        You differentiated the root but not what is under it. The chain rule also needs the derivative
+        of 1 + r².
+    multiplied_by_root: residuals * np.sqrt
+        You multiply by the root. Its power goes from 1/2 down to -1/2, so it belongs in the
+        denominator.
+""")
+smooth_abs_gradient.at("pulls =").mistakes("""
+    extra_two: pulls = 2 *
+        Your gradient is twice too large. The root's derivative has a half, which cancels the square's
+        2.
+    lost_the_two: pulls = 0.5 *
+        Your gradient is half the right one. The square's derivative has a 2, which cancels the root's
+        half.
+""")
 smooth_abs_gradient.mistake(
     "lost_the_root",
     "Your denominator has lost its root. The derivative of the square root of u still has that root in it.",
@@ -547,16 +540,6 @@ smooth_abs_gradient.mistake(
     "Those are the derivatives with respect to the N residuals. One link of the chain remains: how "
     "each residual depends on each weight.",
     ("X.T @ pulls", "pulls"),
-)
-smooth_abs_gradient.mistake(
-    "lost_the_two",
-    "Your gradient is half the right one. The square's derivative has a 2, which cancels the root's half.",
-    ("pulls = ", "pulls = 0.5 * "),
-)
-smooth_abs_gradient.mistake(
-    "multiplied_by_root",
-    "You multiply by the root. Its power goes from 1/2 down to -1/2, so it belongs in the denominator.",
-    ("residuals / np.sqrt", "residuals * np.sqrt"),
 )
 smooth_abs_gradient.mistake(
     "averaged_over_weights",
@@ -649,23 +632,21 @@ def single_examples(rng):
     return dict(N=int(rng.integers(5, 20)), batch_size=1)
 
 
-make_batches.mistake(
-    "not_shuffled",
-    "Every epoch has the same batches. Shuffle before you cut, and keep the result: `rng.permutation` "
-    "returns a shuffled copy. Use the `rng` that you are given, as a new one with a fixed seed "
-    "repeats itself.",
-    ("rng.permutation(N)", "np.arange(N)"),
-)
-make_batches.mistake(
-    "dropped_the_rest",
-    "The examples that do not fill a batch are left out. They should form a shorter last batch.",
-    ("range(0, N,", "range(0, N - batch_size + 1,"),
-)
-make_batches.mistake(
-    "empty_batch",
-    "When the batch size divides N, you add an empty batch at the end. Its mean gradient would be 0/0.",
-    ("range(0, N,", "range(0, N + 1,"),
-)
+make_batches.at("rng.permutation(N)").mistakes("""
+    not_shuffled: np.arange(N)
+        Every epoch has the same batches. Shuffle before you cut, and keep the result: `rng.permutation`
+        returns a shuffled copy. Use the `rng` that you are given, as a new one with a fixed seed
+        repeats itself.
+    with_replacement: rng.choice(N, N)
+        Some examples are repeated and others are missed. Shuffle once, without replacement.
+""")
+make_batches.at("range(0, N,").mistakes("""
+    dropped_the_rest: range(0, N - batch_size + 1,
+        The examples that do not fill a batch are left out. They should form a shorter last batch.
+    empty_batch: range(0, N + 1,
+        When the batch size divides N, you add an empty batch at the end. Its mean gradient would be
+        0/0.
+""")
 make_batches.mistake(
     "evened_out",
     "You spread the examples evenly, as `np.array_split` does when given a number of parts. Every "
@@ -680,11 +661,6 @@ make_batches.mistake(
     "Your randomness does not come from `rng`, so a run cannot be repeated. Use `rng`'s methods, not "
     "`np.random` or `random`.",
     ("rng.permutation", "np.random.permutation"),
-)
-make_batches.mistake(
-    "with_replacement",
-    "Some examples are repeated and others are missed. Shuffle once, without replacement.",
-    ("rng.permutation(N)", "rng.choice(N, N)"),
 )
 
 

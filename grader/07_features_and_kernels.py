@@ -50,11 +50,16 @@ def other_sizes(rng):
     return dict(X=X, degree=int(rng.integers(1, 5)))
 
 
-polynomial_features.mistake(
-    "no_constant",
-    "The column of ones is missing. It is the monomial of degree 0, and its weight is the intercept.",
-    ("range(degree + 1)", "range(1, degree + 1)"),
-)
+polynomial_features.at("range(degree + 1)").mistakes("""
+    no_constant: range(1, degree + 1)
+        The column of ones is missing. It is the monomial of degree 0, and its weight is the intercept.
+    degree_one_always: range(max(degree, 1) + 1)
+        With degree 0 you still return the columns of X. The constant is then the only monomial.
+    one_degree_short: range(degree)
+        The highest degree is missing. `range` stops before its end, and `degree` itself is wanted.
+    highest_degree_only: [degree]
+        You have only the monomials of the highest degree. Include all the lower degrees too.
+""")
 polynomial_features.mistake(
     "constant_twice",
     "The column of ones appears twice. The empty choice of columns, of degree 0, already gives it.",
@@ -66,31 +71,12 @@ polynomial_features.mistake(
     "exactly `degree` factors already include them.",
     ("    columns = []", "    X = np.column_stack([np.ones(len(X)), X])\n    columns = []"),
 )
-polynomial_features.mistake(
-    "degree_one_always",
-    "With degree 0 you still return the columns of X. The constant is then the only monomial.",
-    ("range(degree + 1)", "range(max(degree, 1) + 1)"),
-)
-polynomial_features.mistake(
-    "one_degree_short",
-    "The highest degree is missing. `range` stops before its end, and `degree` itself is wanted.",
-    ("range(degree + 1)", "range(degree)"),
-)
-polynomial_features.mistake(
-    "highest_degree_only",
-    "You have only the monomials of the highest degree. Include all the lower degrees too.",
-    ("range(degree + 1)", "[degree]"),
-)
-polynomial_features.mistake(
-    "no_mixed_products",
-    "You have the powers of each feature, but no products of different features, such as x₁x₂.",
-    ("columns.append(", "len(set(factors)) > 1 or columns.append("),
-)
-polynomial_features.mistake(
-    "no_repeats",
-    "No feature is ever multiplied by itself. A monomial may use the same column several times.",
-    ("columns.append(", "len(set(factors)) < size or columns.append("),
-)
+polynomial_features.at("columns.append(").mistakes("""
+    no_mixed_products: len(set(factors)) > 1 or columns.append(
+        You have the powers of each feature, but no products of different features, such as x₁x₂.
+    no_repeats: len(set(factors)) < size or columns.append(
+        No feature is ever multiplied by itself. A monomial may use the same column several times.
+""")
 polynomial_features.mistake(
     "sum_for_product",
     "You add the chosen columns. A monomial is their product.",
@@ -225,28 +211,25 @@ quadratic_feature_map.mistake(
     ("np.sqrt(2 * c)", "2 * c"),
     ("len(X), c)", "len(X), c**2)"),
 )
-quadratic_feature_map.mistake(
-    "c_outside_the_root",
-    "Your single features contribute 2c² times a·b, where the expansion has 2c. The c has to be "
-    "shared between a and b, like the 2.",
-    ("np.sqrt(2 * c)", "np.sqrt(2) * c"),
-)
-quadratic_feature_map.mistake(
-    "linear_terms_counted_once",
-    "Your single features contribute c times a·b. The expansion has twice that.",
-    ("np.sqrt(2 * c)", "np.sqrt(c)"),
-)
-quadratic_feature_map.mistake(
-    "root_of_the_constant",
-    "Your constant feature contributes c to the dot product, and the expansion ends in c².",
-    ("len(X), c)", "len(X), np.sqrt(c))"),
-)
-quadratic_feature_map.mistake(
-    "constant_squared",
-    "Your constant feature contributes c⁴ to the dot product, as both a and b bring it. It should "
-    "contribute c².",
-    ("len(X), c)", "len(X), c**2)"),
-)
+quadratic_feature_map.at("np.sqrt(2 * c)").mistakes("""
+    c_outside_the_root: np.sqrt(2) * c
+        Your single features contribute 2c² times a·b, where the expansion has 2c. The c has to be
+        shared between a and b, like the 2.
+    linear_terms_counted_once: np.sqrt(c)
+        Your single features contribute c times a·b. The expansion has twice that.
+    linear_coefficient_not_split: 2 * c
+        Your single features contribute 4c² times a·b, where the expansion has 2c. Both a and b bring
+        the scale, so it gets squared.
+""")
+quadratic_feature_map.at("len(X), c)").mistakes("""
+    root_of_the_constant: len(X), np.sqrt(c))
+        Your constant feature contributes c to the dot product, and the expansion ends in c².
+    constant_squared: len(X), c**2)
+        Your constant feature contributes c⁴ to the dot product, as both a and b bring it. It should
+        contribute c².
+    constant_is_one: len(X), 1.0)
+        Your constant feature contributes 1 to the dot product, and the expansion ends in c².
+""")
 quadratic_feature_map.mistake(
     "no_constant_feature",
     "Your dot products are too small by c². That last term of the expansion needs a feature too.",
@@ -257,42 +240,28 @@ quadratic_feature_map.mistake(
     "The middle term of the expansion, 2c times a·b, is missing. It needs D features of its own.",
     ("products, linear,", "products,"),
 )
-quadratic_feature_map.mistake(
-    "products_counted_four_times",
-    "Each product of two different features counts four times in your dot product, and should "
-    "count twice. Either you scale it by 2, which a and b both bring, or you keep both xᵢxⱼ and "
-    "xⱼxᵢ and also scale them by √2.",
-    ("[X**2, products,", "[X**2, products, products,"),
-)
-quadratic_feature_map.mistake(
-    "linear_coefficient_not_split",
-    "Your single features contribute 4c² times a·b, where the expansion has 2c. Both a and b "
-    "bring the scale, so it gets squared.",
-    ("np.sqrt(2 * c)", "2 * c"),
-)
-quadratic_feature_map.mistake(
-    "constant_is_one",
-    "Your constant feature contributes 1 to the dot product, and the expansion ends in c².",
-    ("len(X), c)", "len(X), 1.0)"),
-)
-quadratic_feature_map.mistake(
-    "no_products",
-    "You have the squares, but no products of different features. The double sum also has terms "
-    "in which i and j differ.",
-    ("[X**2, products,", "[X**2,"),
-)
+quadratic_feature_map.at("[X**2, products,").mistakes("""
+    products_counted_four_times: [X**2, products, products,
+        Each product of two different features counts four times in your dot product, and should count
+        twice. Either you scale it by 2, which a and b both bring, or you keep both xᵢxⱼ and xⱼxᵢ and
+        also scale them by √2.
+    no_products: [X**2,
+        You have the squares, but no products of different features. The double sum also has terms in
+        which i and j differ.
+""")
 quadratic_feature_map.mistake(
     "squares_counted_twice",
     "Each square counts twice in your dot product. The double sum holds a pair of different "
     "features twice, but a square only once.",
     ("[X**2,", "[np.sqrt(2) * X**2,"),
 )
-quadratic_feature_map.mistake(
-    "squares_among_the_products",
-    "Each square counts three times in your dot product. It has a feature of its own, and appears "
-    "again among your products. Those should pair different features only.",
-    ("np.triu_indices(X.shape[1], 1)", "np.triu_indices(X.shape[1])"),
-)
+quadratic_feature_map.at("np.triu_indices(X.shape[1], 1)").mistakes("""
+    squares_among_the_products: np.triu_indices(X.shape[1])
+        Each square counts three times in your dot product. It has a feature of its own, and appears
+        again among your products. Those should pair different features only.
+    adjacent_pairs_only: np.arange(X.shape[1] - 1), np.arange(1, X.shape[1])
+        You multiply each feature only by the next one. Every pair of features needs its product.
+""")
 quadratic_feature_map.mistake(
     "unscaled_monomials",
     "Those are the right monomials, but each needs a scale, so that its term gets the coefficient"
@@ -311,11 +280,6 @@ quadratic_feature_map.mistake(
     "two_features_only",
     "Your map is written for two features. It must work for any number of columns of X.",
     ("    first, second =", "    X = X[:, :2]\n    first, second ="),
-)
-quadratic_feature_map.mistake(
-    "adjacent_pairs_only",
-    "You multiply each feature only by the next one. Every pair of features needs its product.",
-    ("np.triu_indices(X.shape[1], 1)", "np.arange(X.shape[1] - 1), np.arange(1, X.shape[1])"),
 )
 quadratic_feature_map.mistake(
     "c_taken_as_one",
@@ -384,35 +348,26 @@ def other_polynomials(rng):
     return one_long_set(rng) | dict(degree=int(rng.integers(1, 6)), c=rng.uniform(0.2, 3))
 
 
-polynomial_kernel.mistake(
-    "constant_after_power",
-    "You add c after taking the power. It belongs inside, where it brings in the lower degrees.",
-    ("(dot_products + c) ** degree", "dot_products**degree + c"),
-)
-polynomial_kernel.mistake(
-    "no_brackets",
-    "Only c is raised to the power. `**` binds more tightly than `+`, so the sum needs brackets.",
-    ("(dot_products + c) ** degree", "dot_products + c**degree"),
-)
-polynomial_kernel.mistake(
-    "constant_ignored", "You left out c, so only the highest degree remains.", (" + c)", ")")
-)
-polynomial_kernel.mistake(
-    "constant_always_one", "You always add 1. Use the c that you are given.", (" + c)", " + 1)")
-)
-polynomial_kernel.mistake(
-    "always_squared", "You always square. Use the degree that you are given.", ("** degree", "** 2")
-)
-polynomial_kernel.mistake(
-    "times_degree",
-    "You multiply by the degree. A power is written `**`.",
-    ("** degree", "* degree"),
-)
-polynomial_kernel.mistake(
-    "constant_for_each_feature",
-    "You add c once for each feature. Finish the dot product first, and then add c once.",
-    (" + c)", " + c * A.shape[1])"),
-)
+polynomial_kernel.at("(dot_products + c) ** degree").mistakes("""
+    constant_after_power: dot_products**degree + c
+        You add c after taking the power. It belongs inside, where it brings in the lower degrees.
+    no_brackets: dot_products + c**degree
+        Only c is raised to the power. `**` binds more tightly than `+`, so the sum needs brackets.
+""")
+polynomial_kernel.at("+ c)").mistakes("""
+    constant_ignored: )
+        You left out c, so only the highest degree remains.
+    constant_always_one: + 1)
+        You always add 1. Use the c that you are given.
+    constant_for_each_feature: + c * A.shape[1])
+        You add c once for each feature. Finish the dot product first, and then add c once.
+""")
+polynomial_kernel.at("** degree").mistakes("""
+    always_squared: ** 2
+        You always square. Use the degree that you are given.
+    times_degree: * degree
+        You multiply by the degree. A power is written `**`.
+""")
 polynomial_kernel.mistake(
     "no_transpose",
     "Your product does not pair the points of A with those of B. `@` dots the rows on its left "
@@ -539,23 +494,20 @@ kernel_perceptron.mistake(
     "the counts themselves, which are never negative.",
     ("return alpha", "return alpha * y"),
 )
-kernel_perceptron.mistake(
-    "label_used_twice",
-    "You add the label to a count, and multiply by the label again in the score. A count goes up "
-    "by 1 for either class.",
-    ("+= 1", "+= y[n]"),
-)
-kernel_perceptron.mistake(
-    "count_stuck_at_one",
-    "Your counts never pass 1. An example can be a mistake again in a later epoch.",
-    ("+= 1", "= 1"),
-)
-kernel_perceptron.mistake(
-    "one_epoch",
-    "Your counts are those of a single pass. Make `epochs` passes, and carry the counts from each "
-    "to the next.",
-    ("range(epochs)", "range(1)"),
-)
+kernel_perceptron.at("+= 1").mistakes("""
+    label_used_twice: += y[n]
+        You add the label to a count, and multiply by the label again in the score. A count goes up by 1
+        for either class.
+    count_stuck_at_one: = 1
+        Your counts never pass 1. An example can be a mistake again in a later epoch.
+""")
+kernel_perceptron.at("range(epochs)").mistakes("""
+    one_epoch: range(1)
+        Your counts are those of a single pass. Make `epochs` passes, and carry the counts from each to
+        the next.
+    one_epoch_short: range(1, epochs)
+        You make one pass too few. Check where your `range` starts and stops.
+""")
 kernel_perceptron.mistake(
     "stale_scores",
     "You score a whole epoch with the counts from its start. Each update must take effect before "
@@ -568,21 +520,12 @@ kernel_perceptron.mistake(
     "You add a bias to the score. Here there is none: a kernel that needs one has a constant feature.",
     ("@ K[n]", "@ (K[n] + 1)"),
 )
-kernel_perceptron.mistake(
-    "zero_predicts_plus_one",
-    "You treat a score of zero as a prediction of +1. It is a mistake whichever the label is.",
-    ("y[n] * score <= 0", "(1 if score >= 0 else -1) != y[n]"),
-)
-kernel_perceptron.mistake(
-    "zero_predicts_minus_one",
-    "You treat a score of zero as a prediction of -1. It is a mistake whichever the label is.",
-    ("y[n] * score <= 0", "(1 if score > 0 else -1) != y[n]"),
-)
-kernel_perceptron.mistake(
-    "one_epoch_short",
-    "You make one pass too few. Check where your `range` starts and stops.",
-    ("range(epochs)", "range(1, epochs)"),
-)
+kernel_perceptron.at("y[n] * score <= 0").mistakes("""
+    zero_predicts_plus_one: (1 if score >= 0 else -1) != y[n]
+        You treat a score of zero as a prediction of +1. It is a mistake whichever the label is.
+    zero_predicts_minus_one: (1 if score > 0 else -1) != y[n]
+        You treat a score of zero as a prediction of -1. It is a mistake whichever the label is.
+""")
 kernel_perceptron.mistake(
     "counts_start_at_one",
     "Your counts start at 1. No mistake has been made yet, so they start at 0.",
@@ -684,52 +627,35 @@ def gram_matrix(rng):
     return dict(A=A, B=A.copy(), sigma=rng.uniform(0.7, 3))
 
 
-rbf_kernel.mistake(
-    "no_minus",
-    "Your similarity grows with distance. The exponent should never be positive.",
-    ("-squared", "squared"),
-)
-rbf_kernel.mistake(
-    "lost_the_two",
-    "You divide by σ². Our convention has 2σ², so that the kernel is about 0.61 at a distance of σ.",
-    ("(2 * sigma**2)", "sigma**2"),
-)
+rbf_kernel.at("-squared").mistakes("""
+    no_minus: squared
+        Your similarity grows with distance. The exponent should never be positive.
+    distance_not_squared: -np.sqrt(squared)
+        Your exponent holds the distance, as `np.linalg.norm` gives it. It should hold its square.
+    squared_twice: -(squared**2)
+        Your exponent holds the fourth power of the distance. A sum of squared differences is already
+        the squared distance.
+    cross_term_once: -(squared + A @ B.T)
+        Your expansion of the squared distance subtracts a·b once. Multiplying out gives it twice.
+""")
+rbf_kernel.at("(2 * sigma**2)").mistakes("""
+    lost_the_two: sigma**2
+        You divide by σ². Our convention has 2σ², so that the kernel is about 0.61 at a distance of σ.
+    no_brackets: 2 * sigma**2
+        You divide by 2 and then multiply by σ². `/` and `*` work from left to right, so the denominator
+        needs brackets.
+    two_squared: (2 * sigma) ** 2
+        You divide by (2σ)², which is 4σ². Only σ is squared.
+""")
 rbf_kernel.mistake(
     "sigma_not_squared",
     "You divide by 2σ. The bandwidth is a distance, so it is squared as the distance is.",
     ("sigma**2", "sigma"),
 )
 rbf_kernel.mistake(
-    "no_brackets",
-    "You divide by 2 and then multiply by σ². `/` and `*` work from left to right, so the "
-    "denominator needs brackets.",
-    ("(2 * sigma**2)", "2 * sigma**2"),
-)
-rbf_kernel.mistake(
-    "two_squared",
-    "You divide by (2σ)², which is 4σ². Only σ is squared.",
-    ("(2 * sigma**2)", "(2 * sigma) ** 2"),
-)
-rbf_kernel.mistake(
-    "distance_not_squared",
-    "Your exponent holds the distance, as `np.linalg.norm` gives it. It should hold its square.",
-    ("-squared", "-np.sqrt(squared)"),
-)
-rbf_kernel.mistake(
-    "squared_twice",
-    "Your exponent holds the fourth power of the distance. A sum of squared differences is "
-    "already the squared distance.",
-    ("-squared", "-(squared**2)"),
-)
-rbf_kernel.mistake(
     "divided_after_exp",
     "You divide by 2σ² after taking the exponential. The division belongs in the exponent.",
     ("-squared / (2 * sigma**2))", "-squared) / (2 * sigma**2)"),
-)
-rbf_kernel.mistake(
-    "cross_term_once",
-    "Your expansion of the squared distance subtracts a·b once. Multiplying out gives it twice.",
-    ("-squared", "-(squared + A @ B.T)"),
 )
 rbf_kernel.mistake(
     "squared_after_summing",
@@ -867,15 +793,13 @@ kernel_regression.mistake(
     "You replace the diagonal of K with ε. Add ε to what is there.",
     ("K + eps", "K - np.diag(np.diag(K)) + eps"),
 )
-kernel_regression.mistake(
-    "eps_in_the_predictions",
-    "You add ε when predicting too. A query has no private feature, so ε belongs only in the "
-    "equations for α.",
-    (
-        "kernel(X_query, X_train) @",
-        "(kernel(X_query, X_train) + eps * np.eye(len(X_query), len(K))) @",
-    ),
-)
+kernel_regression.at("kernel(X_query, X_train) @").mistakes("""
+    eps_in_the_predictions: (kernel(X_query, X_train) + eps * np.eye(len(X_query), len(K))) @
+        You add ε when predicting too. A query has no private feature, so ε belongs only in the
+        equations for α.
+    predicted_training_points: K @
+        Those are the predictions at the training points. Predict at `X_query`.
+""")
 kernel_regression.mistake(
     "targets_centred",
     "You subtract the mean target and add it back. That is often wise, but here use y as it is.",
@@ -892,25 +816,16 @@ kernel_regression.mistake(
     "Your identity matrix has a row for each feature. K has one for each training example.",
     ("np.eye(len(K))", "np.eye(X_train.shape[1])"),
 )
-kernel_regression.mistake(
-    "eps_times_n",
-    "You scale ε by the number of examples. Add it to the diagonal as it is.",
-    ("eps * np", "len(K) * eps * np"),
-)
-kernel_regression.mistake(
-    "root_of_eps",
-    "You add √ε. That is the private feature itself, and K holds its product with itself.",
-    ("eps * np", "np.sqrt(eps) * np"),
-)
+kernel_regression.at("eps * np").mistakes("""
+    eps_times_n: len(K) * eps * np
+        You scale ε by the number of examples. Add it to the diagonal as it is.
+    root_of_eps: np.sqrt(eps) * np
+        You add √ε. That is the private feature itself, and K holds its product with itself.
+""")
 kernel_regression.mistake(
     "returned_alpha",
     "Those are the α. One step remains: use them to predict at the queries.",
     ("kernel(X_query, X_train) @ alpha", "alpha"),
-)
-kernel_regression.mistake(
-    "predicted_training_points",
-    "Those are the predictions at the training points. Predict at `X_query`.",
-    ("kernel(X_query, X_train) @", "K @"),
 )
 kernel_regression.mistake(
     "queries_as_columns",
@@ -918,18 +833,14 @@ kernel_regression.mistake(
     "each query.",
     ("kernel(X_query, X_train)", "kernel(X_train, X_query)"),
 )
-kernel_regression.mistake(
-    "targets_for_alpha",
-    "You use the targets as the heights of the bumps. Bumps overlap, so the heights have to be "
-    "solved for.",
-    ("@ alpha", "@ y_train"),
-)
-kernel_regression.mistake(
-    "labels_in_the_sum",
-    "You multiply each α by its target, as the perceptron does with its labels. Here α carries the "
-    "sign and the size by itself.",
-    ("@ alpha", "@ (alpha * y_train)"),
-)
+kernel_regression.at("@ alpha").mistakes("""
+    targets_for_alpha: @ y_train
+        You use the targets as the heights of the bumps. Bumps overlap, so the heights have to be solved
+        for.
+    labels_in_the_sum: @ (alpha * y_train)
+        You multiply each α by its target, as the perceptron does with its labels. Here α carries the
+        sign and the size by itself.
+""")
 kernel_regression.mistake(
     "normal_equations_on_k",
     "You treat K as a matrix of features and form KᵀK. K already holds the dot products, so solve "
@@ -1046,34 +957,41 @@ add_street_cases(hinge_loss)
 hinge_loss.mistake(
     "sum_for_mean", "That is the sum of the fines. The loss is their mean.", ("np.mean", "np.sum")
 )
-hinge_loss.mistake(
-    "only_mistakes_fined",
-    "You measure the shortfall from 0, which is the perceptron's test. A correct example inside the "
-    "street pays too, so measure it from 1.",
-    ("1 - signed_scores", "-signed_scores"),
-)
-hinge_loss.mistake(
-    "street_is_free",
-    "You fine only the misclassified examples. A correct example inside the street pays too.",
-    ("np.mean(fines)", "np.mean(fines * (signed_scores < 0))"),
-)
-hinge_loss.mistake(
-    "mean_over_trespassers",
-    "You average over the fined examples alone. The others pay 0, but they still count in N.",
-    ("np.mean(fines)", "np.mean(fines[fines > 0])"),
-)
-hinge_loss.mistake(
-    "distances_for_scores",
-    "You divide the signed scores by ‖w‖, which gives distances. The kerbs are at scores of ±1, "
-    "so fine the scores themselves.",
-    ("1 - signed_scores", "1 - signed_scores / np.linalg.norm(w)"),
-)
-hinge_loss.mistake(
-    "largest_fine",
-    "You keep only the largest shortfall. `np.max(a, 0)` finds the largest entry along axis 0. To"
-    " compare each entry with 0, use `np.maximum`.",
-    ("np.maximum(0, 1 - signed_scores)", "np.max(1 - signed_scores, 0)"),
-)
+hinge_loss.at("1 - signed_scores").mistakes("""
+    only_mistakes_fined: -signed_scores
+        You measure the shortfall from 0, which is the perceptron's test. A correct example inside the
+        street pays too, so measure it from 1.
+    distances_for_scores: 1 - signed_scores / np.linalg.norm(w)
+        You divide the signed scores by ‖w‖, which gives distances. The kerbs are at scores of ±1, so
+        fine the scores themselves.
+    excess_fined: signed_scores - 1
+        You fine the amount by which a signed score exceeds 1. Fine the amount by which it falls short.
+    clipped_after_averaging: 1 - np.mean(signed_scores)
+        You average first and cut off at 0 afterwards, so safe examples cancel the fines of others. Cut
+        off each fine separately.
+    predictions_for_scores: 1 - np.sign(signed_scores)
+        You take the sign of the score first. The fine depends on how large the score is, too.
+""")
+hinge_loss.at("np.mean(fines)").mistakes("""
+    street_is_free: np.mean(fines * (signed_scores < 0))
+        You fine only the misclassified examples. A correct example inside the street pays too.
+    mean_over_trespassers: np.mean(fines[fines > 0])
+        You average over the fined examples alone. The others pay 0, but they still count in N.
+    squared_fines: np.mean(fines**2)
+        You square the fines. The hinge is straight: each fine is the shortfall itself.
+    every_fine: fines
+        Those are the fines of all the examples. Return their mean.
+    length_included: np.mean(fines) + w @ w / 2
+        You added ½‖w‖². That belongs to J. The hinge loss is the fines alone.
+""")
+hinge_loss.at("np.maximum(0, 1 - signed_scores)").mistakes("""
+    largest_fine: np.max(1 - signed_scores, 0)
+        You keep only the largest shortfall. `np.max(a, 0)` finds the largest entry along axis 0. To
+        compare each entry with 0, use `np.maximum`.
+    negative_fines: 1 - signed_scores
+        Examples that are clear of the street earn a refund in your loss. Each one's fine stops at 0,
+        before any averaging.
+""")
 hinge_loss.mistake(
     "array_as_axis",
     "`np.max` takes one array, and reads its second argument as an axis. To compare each entry "
@@ -1081,48 +999,10 @@ hinge_loss.mistake(
     ("np.maximum", "np.max"),
 )
 hinge_loss.mistake(
-    "excess_fined",
-    "You fine the amount by which a signed score exceeds 1. Fine the amount by which it falls "
-    "short.",
-    ("1 - signed_scores", "signed_scores - 1"),
-)
-hinge_loss.mistake(
-    "squared_fines",
-    "You square the fines. The hinge is straight: each fine is the shortfall itself.",
-    ("np.mean(fines)", "np.mean(fines**2)"),
-)
-hinge_loss.mistake(
     "score_without_brackets",
     "Your b is outside the score's brackets. The label and the minus sign both apply to the whole"
     " score, b included.",
     ("y * (X @ w + b)", "y * (X @ w) - b"),
-)
-hinge_loss.mistake(
-    "negative_fines",
-    "Examples that are clear of the street earn a refund in your loss. Each one's fine stops at 0, "
-    "before any averaging.",
-    ("np.maximum(0, 1 - signed_scores)", "1 - signed_scores"),
-)
-hinge_loss.mistake(
-    "clipped_after_averaging",
-    "You average first and cut off at 0 afterwards, so safe examples cancel the fines of others. Cut "
-    "off each fine separately.",
-    ("1 - signed_scores", "1 - np.mean(signed_scores)"),
-)
-hinge_loss.mistake(
-    "every_fine",
-    "Those are the fines of all the examples. Return their mean.",
-    ("np.mean(fines)", "fines"),
-)
-hinge_loss.mistake(
-    "length_included",
-    "You added ½‖w‖². That belongs to J. The hinge loss is the fines alone.",
-    ("np.mean(fines)", "np.mean(fines) + w @ w / 2"),
-)
-hinge_loss.mistake(
-    "predictions_for_scores",
-    "You take the sign of the score first. The fine depends on how large the score is, too.",
-    ("1 - signed_scores", "1 - np.sign(signed_scores)"),
 )
 
 
@@ -1156,65 +1036,47 @@ hinge_gradient = Exercise(
     ],
 )
 add_street_cases(hinge_gradient)
-hinge_gradient.mistake(
-    "lost_the_minus",
-    "Your gradient points downhill. The fine falls as the signed score rises, so its slope is negative.",
-    ("-y * trespasses", "y * trespasses"),
-)
+hinge_gradient.at("-y * trespasses").mistakes("""
+    lost_the_minus: y * trespasses
+        Your gradient points downhill. The fine falls as the signed score rises, so its slope is
+        negative.
+    label_lost_in_chain_rule: -1.0 * trespasses
+        Both classes pull the same way. The signed score is the label times the score, so the label is
+        in its derivative.
+""")
 hinge_gradient.mistake(
     "sum_for_mean",
     "That is the gradient of the sum of the fines. The loss is their mean.",
     (" / len(y)", ""),
 )
-hinge_gradient.mistake(
-    "bias_gradient_summed",
-    "Your `grad_w` is right, but `grad_b` is a sum over the examples. It needs the same 1/N.",
-    ("np.sum(pulls)", "np.sum(pulls) * len(y)"),
-)
-hinge_gradient.mistake(
-    "bias_gradient_without_label",
-    "Your `grad_w` is right, but `grad_b` has lost the labels. In the signed score, the label "
-    "multiplies b too.",
-    ("np.sum(pulls)", "np.sum(pulls * y)"),
-)
-hinge_gradient.mistake(
-    "bias_gradient_zero",
-    "Your `grad_b` is always 0. The bias is part of every signed score, so the fines depend on it.",
-    ("np.sum(pulls)", "0.0"),
-)
+hinge_gradient.at("np.sum(pulls)").mistakes("""
+    bias_gradient_summed: np.sum(pulls) * len(y)
+        Your `grad_w` is right, but `grad_b` is a sum over the examples. It needs the same 1/N.
+    bias_gradient_without_label: np.sum(pulls * y)
+        Your `grad_w` is right, but `grad_b` has lost the labels. In the signed score, the label
+        multiplies b too.
+    bias_gradient_zero: 0.0
+        Your `grad_b` is always 0. The bias is part of every signed score, so the fines depend on it.
+""")
 hinge_gradient.mistake(
     "mean_over_trespassers",
     "You average over the fined examples alone. The others add 0, but they still count in N.",
     ("len(y)", "max(trespasses.sum(), 1)"),
 )
-hinge_gradient.mistake(
-    "only_mistakes_pull",
-    "Only misclassified examples pull in your gradient, as in the perceptron. Correct ones inside "
-    "the street are fined too.",
-    ("< 1", "<= 0"),
-)
-hinge_gradient.mistake(
-    "everyone_pulls",
-    "Every example pulls in your gradient. Clear of the street the fine is flat, so its slope is 0.",
-    (" * trespasses", ""),
-)
-hinge_gradient.mistake(
-    "wrong_side_pulls",
-    "The examples that pull are those clear of the street. It should be those that are fined.",
-    ("< 1", "> 1"),
-)
-hinge_gradient.mistake(
-    "label_lost_in_chain_rule",
-    "Both classes pull the same way. The signed score is the label times the score, so the label is "
-    "in its derivative.",
-    ("-y * trespasses", "-1.0 * trespasses"),
-)
-hinge_gradient.mistake(
-    "scaled_by_the_fine",
-    "Your examples pull in proportion to their fines, as with a squared loss. The hinge is straight, "
-    "so its slope is the same however large the fine.",
-    ("* trespasses", "* np.maximum(0, 1 - y * (X @ w + b))"),
-)
+hinge_gradient.at("< 1").mistakes("""
+    only_mistakes_pull: <= 0
+        Only misclassified examples pull in your gradient, as in the perceptron. Correct ones inside the
+        street are fined too.
+    wrong_side_pulls: > 1
+        The examples that pull are those clear of the street. It should be those that are fined.
+""")
+hinge_gradient.at("* trespasses").mistakes("""
+    everyone_pulls:
+        Every example pulls in your gradient. Clear of the street the fine is flat, so its slope is 0.
+    scaled_by_the_fine: * np.maximum(0, 1 - y * (X @ w + b))
+        Your examples pull in proportion to their fines, as with a squared loss. The hinge is straight,
+        so its slope is the same however large the fine.
+""")
 hinge_gradient.mistake(
     "length_included",
     "You added w, the gradient of ½‖w‖². That belongs to J. Differentiate the hinge loss alone.",

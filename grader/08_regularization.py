@@ -93,16 +93,18 @@ project_to_budget.mistake(
     "You treat C as the ball's radius. It limits the sum of squares, which is the radius squared.",
     ("spent = np.sum(w[1:] ** 2)", "spent, C = np.sum(w[1:] ** 2), C**2"),
 )
-project_to_budget.mistake(
-    "length_against_budget",
-    "Your test compares the length of the weights with C. The budget is for the squared length.",
-    ("spent > C", "np.sqrt(spent) > C"),
-)
-project_to_budget.mistake(
-    "always_to_the_edge",
-    "You also stretch weights that are inside the ball out to its edge. They should stay where they are.",
-    ("spent > C", "True"),
-)
+project_to_budget.at("spent > C").mistakes("""
+    length_against_budget: np.sqrt(spent) > C
+        Your test compares the length of the weights with C. The budget is for the squared length.
+    always_to_the_edge: True
+        You also stretch weights that are inside the ball out to its edge. They should stay where they
+        are.
+    spending_against_radius: spent > np.sqrt(C)
+        Your test compares the sum of squares with the radius, so some weights inside the ball get
+        stretched. The budget C is already a sum of squares.
+    tested_with_the_intercept: w @ w > C
+        Your test of whether the budget is exceeded counts the intercept. Only `w[1:]` is charged.
+""")
 project_to_budget.mistake(
     "scaled_the_intercept",
     "The intercept shrank too. It is outside the budget, so it keeps its value.",
@@ -119,31 +121,16 @@ project_to_budget.mistake(
     ("w[1:] ** 2", "w**2"),
     ("projected[1:] *=", "projected *="),
 )
-project_to_budget.mistake(
-    "scaled_in_place",
-    "You scaled the caller's array. A slice or a second name still refers to it, so work on a copy.",
-    ("w.copy()", "w"),
-)
+project_to_budget.at("w.copy()").mistakes("""
+    scaled_in_place: w
+        You scaled the caller's array. A slice or a second name still refers to it, so work on a copy.
+    zeroed_the_intercept: np.append(0, w[1:])
+        Your intercept comes back as zero. It is left out of the budget, but it keeps its value.
+""")
 project_to_budget.mistake(
     "lost_the_intercept",
     "The intercept is missing from your result. Return all D weights.",
     ("return projected", "return projected[1:]"),
-)
-project_to_budget.mistake(
-    "spending_against_radius",
-    "Your test compares the sum of squares with the radius, so some weights inside the ball get "
-    "stretched. The budget C is already a sum of squares.",
-    ("spent > C", "spent > np.sqrt(C)"),
-)
-project_to_budget.mistake(
-    "tested_with_the_intercept",
-    "Your test of whether the budget is exceeded counts the intercept. Only `w[1:]` is charged.",
-    ("spent > C", "w @ w > C"),
-)
-project_to_budget.mistake(
-    "zeroed_the_intercept",
-    "Your intercept comes back as zero. It is left out of the budget, but it keeps its value.",
-    ("w.copy()", "np.append(0, w[1:])"),
 )
 project_to_budget.mistake(
     "unit_length",
@@ -234,11 +221,15 @@ fit_within_budget.mistake(
     "against the gradient.",
     ("w - lr", "w + lr"),
 )
-fit_within_budget.mistake(
-    "one_step_short",
-    "You take one step too few. The start does not count as a step.",
-    ("range(steps)", "range(steps - 1)"),
-)
+fit_within_budget.at("range(steps)").mistakes("""
+    one_step_short: range(steps - 1)
+        You take one step too few. The start does not count as a step.
+    only_one_step: range(1)
+        You take only one step. Is your `return` inside the loop, or does each step start from zeros
+        again?
+    one_step_extra: range(steps + 1)
+        You take one step too many.
+""")
 fit_within_budget.mistake(
     "stale_gradient",
     "Every step uses the gradient at the start. Take it afresh at the current weights.",
@@ -255,17 +246,6 @@ fit_within_budget.mistake(
     "You project the gradient. The budget is for the weights, so project them, after the step.",
     ("2 * X.T @ (X @ w - y)", "project_to_budget(2 * X.T @ (X @ w - y), C)"),
     ("project_to_budget(downhill, C)", "downhill"),
-)
-fit_within_budget.mistake(
-    "only_one_step",
-    "You take only one step. Is your `return` inside the loop, or does each step start from zeros "
-    "again?",
-    ("range(steps)", "range(1)"),
-)
-fit_within_budget.mistake(
-    "one_step_extra",
-    "You take one step too many.",
-    ("range(steps)", "range(steps + 1)"),
 )
 
 
@@ -351,73 +331,48 @@ def ridge_solutions(rng):
     return dict(w=np.linalg.lstsq(rows, np.append(data["y"], np.zeros(D - 1)))[0]) | data
 
 
-implied_penalty.mistake(
-    "mean_for_sum",
-    "Your price is N times too small. In this lesson the loss is the sum of the squared errors, not "
-    "their mean.",
-    ("2 * X.T", "2 / len(y) * X.T"),
-)
-implied_penalty.mistake(
-    "half_the_price",
-    "Your price is half the right one. The loss's gradient has a 2 in it, as the penalty's has.",
-    ("2 * X.T", "X.T"),
-)
-implied_penalty.mistake(
-    "twice_the_price",
-    "Your price is twice the right one. The condition has 2λ in it, not λ.",
-    ("(2 * (w[1:] @ w[1:]))", "(w[1:] @ w[1:])"),
-)
+implied_penalty.at("2 * X.T").mistakes("""
+    mean_for_sum: 2 / len(y) * X.T
+        Your price is N times too small. In this lesson the loss is the sum of the squared errors, not
+        their mean.
+    half_the_price: X.T
+        Your price is half the right one. The loss's gradient has a 2 in it, as the penalty's has.
+""")
+implied_penalty.at("(2 * (w[1:] @ w[1:]))").mistakes("""
+    twice_the_price: (w[1:] @ w[1:])
+        Your price is twice the right one. The condition has 2λ in it, not λ.
+    divisor_without_brackets: 2 * (w[1:] @ w[1:])
+        You multiply by the sum of squares where you should divide. Python reads `a / 2 * b` as `(a / 2)
+        * b`.
+""")
 implied_penalty.mistake(
     "negative_price",
     "Your price is negative. The gradient points into the ball, against the weights, so a minus sign "
     "appears when you move it across.",
     ("return -", "return "),
 )
-implied_penalty.mistake(
-    "counted_the_intercept",
-    "You count the intercept among the penalised weights. In the condition it is replaced by zero.",
-    ("(w[1:] @ w[1:])", "(w @ w)"),
-)
-implied_penalty.mistake(
-    "length_not_squared",
-    "You divide by the length of the weights. A vector dotted with itself is its squared length.",
-    ("(w[1:] @ w[1:])", "np.linalg.norm(w[1:])"),
-)
-implied_penalty.mistake(
-    "divided_by_zero",
-    "Your result is not finite when a weight is zero, as happens if you divide by each weight in "
-    "turn. Combine the equations first, so that λ is multiplied by something that cannot be zero.",
-    ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "np.mean(uphill[1:] / (2 * w[1:]))"),
-)
-implied_penalty.mistake(
-    "one_for_each_weight",
-    "You return a price for each weight. They all share one λ, so combine the equations into one.",
-    ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "uphill[1:] / (2 * w[1:])"),
-)
-implied_penalty.mistake(
-    "first_equation_only",
-    "Your result is not finite when `w[1]` is zero. That weight's equation then says nothing about "
-    "λ. Use all the equations.",
-    ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "uphill[1] / (2 * w[1])"),
-)
-implied_penalty.mistake(
-    "last_equation_only",
-    "Your result is not finite when the last weight is zero. That weight's equation then says "
-    "nothing about λ. Use all the equations.",
-    ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "uphill[-1] / (2 * w[-1])"),
-)
-implied_penalty.mistake(
-    "added_the_equations",
-    "Your result is not finite when the weights add up to zero, as happens if you add the equations "
-    "as they stand. Multiply each equation by something first, so that they cannot cancel.",
-    ("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))", "uphill[1:].sum() / (2 * w[1:].sum())"),
-)
-implied_penalty.mistake(
-    "divisor_without_brackets",
-    "You multiply by the sum of squares where you should divide. Python reads `a / 2 * b` as `(a / "
-    "2) * b`.",
-    ("(2 * (w[1:] @ w[1:]))", "2 * (w[1:] @ w[1:])"),
-)
+implied_penalty.at("(w[1:] @ w[1:])").mistakes("""
+    counted_the_intercept: (w @ w)
+        You count the intercept among the penalised weights. In the condition it is replaced by zero.
+    length_not_squared: np.linalg.norm(w[1:])
+        You divide by the length of the weights. A vector dotted with itself is its squared length.
+""")
+implied_penalty.at("(uphill[1:] @ w[1:]) / (2 * (w[1:] @ w[1:]))").mistakes("""
+    divided_by_zero: np.mean(uphill[1:] / (2 * w[1:]))
+        Your result is not finite when a weight is zero, as happens if you divide by each weight in
+        turn. Combine the equations first, so that λ is multiplied by something that cannot be zero.
+    one_for_each_weight: uphill[1:] / (2 * w[1:])
+        You return a price for each weight. They all share one λ, so combine the equations into one.
+    first_equation_only: uphill[1] / (2 * w[1])
+        Your result is not finite when `w[1]` is zero. That weight's equation then says nothing about λ.
+        Use all the equations.
+    last_equation_only: uphill[-1] / (2 * w[-1])
+        Your result is not finite when the last weight is zero. That weight's equation then says nothing
+        about λ. Use all the equations.
+    added_the_equations: uphill[1:].sum() / (2 * w[1:].sum())
+        Your result is not finite when the weights add up to zero, as happens if you add the equations
+        as they stand. Multiply each equation by something first, so that they cannot cancel.
+""")
 
 
 @implied_penalty.variant
@@ -503,46 +458,27 @@ fit_ridge.mistake(
     "You leave the last weight unpenalised. Here the column of ones comes first.",
     ("[0, 0]", "[-1, -1]"),
 )
-fit_ridge.mistake(
-    "added_everywhere",
-    "You add `lam` to every entry of the matrix. It belongs on the diagonal only, and not in the "
-    "intercept's place.",
-    ("lam * penalized", "lam"),
-)
-fit_ridge.mistake(
-    "added_to_every_row",
-    "Your penalty is a vector, so broadcasting adds it to every row. It should be a diagonal matrix.",
-    ("lam * penalized", "lam * np.diag(penalized)"),
-)
-fit_ridge.mistake(
-    "mean_for_sum",
-    "Your penalty is N times too strong, as if the loss were a mean. Here it is a sum.",
-    ("lam * penalized", "len(y) * lam * penalized"),
-)
-fit_ridge.mistake(
-    "doubled_penalty",
-    "Your penalty is twice too strong. Both gradients have a 2, and the two cancel.",
-    ("lam * penalized", "2 * lam * penalized"),
-)
-fit_ridge.mistake(
-    "squared_penalty",
-    "Your fit is for a penalty of `lam` squared. The weights are squared, but their price is not.",
-    ("lam * penalized", "lam**2 * penalized"),
-)
+fit_ridge.at("lam * penalized").mistakes("""
+    added_everywhere: lam
+        You add `lam` to every entry of the matrix. It belongs on the diagonal only, and not in the
+        intercept's place.
+    added_to_every_row: lam * np.diag(penalized)
+        Your penalty is a vector, so broadcasting adds it to every row. It should be a diagonal matrix.
+    mean_for_sum: len(y) * lam * penalized
+        Your penalty is N times too strong, as if the loss were a mean. Here it is a sum.
+    doubled_penalty: 2 * lam * penalized
+        Your penalty is twice too strong. Both gradients have a 2, and the two cancel.
+    squared_penalty: lam**2 * penalized
+        Your fit is for a penalty of `lam` squared. The weights are squared, but their price is not.
+    halved_penalty: lam / 2 * penalized
+        Your penalty is half as strong as it should be. Both gradients have a 2, and the two cancel.
+    forgot_lam: penalized
+        Your penalty is always 1, whatever `lam` is. Scale P by it.
+""")
 fit_ridge.mistake(
     "subtracted_penalty",
     "You subtract the penalty, which rewards large weights. It is added to the diagonal.",
     ("X + lam", "X - lam"),
-)
-fit_ridge.mistake(
-    "halved_penalty",
-    "Your penalty is half as strong as it should be. Both gradients have a 2, and the two cancel.",
-    ("lam * penalized", "lam / 2 * penalized"),
-)
-fit_ridge.mistake(
-    "forgot_lam",
-    "Your penalty is always 1, whatever `lam` is. Scale P by it.",
-    ("lam * penalized", "penalized"),
 )
 fit_ridge.mistake(
     "normal_equations",
@@ -650,27 +586,29 @@ weight_decay_step.mistake(
     "Your weights grow. The step goes against the penalty's gradient, so the factor is below 1.",
     ("1 - 2", "1 + 2"),
 )
-weight_decay_step.mistake(
-    "gradient_after_decay",
-    "You take the loss's gradient after decaying the weights. Take it at the `w` that you were given.",
-    ("decayed + push", "decayed - lr * 2 * X.T @ (X @ decayed - y)"),
-)
+weight_decay_step.at("decayed + push").mistakes("""
+    gradient_after_decay: decayed - lr * 2 * X.T @ (X @ decayed - y)
+        You take the loss's gradient after decaying the weights. Take it at the `w` that you were given.
+    uphill: decayed - push
+        You step along the loss's gradient, which points uphill.
+    frozen_intercept: decayed + np.append(0, push[1:])
+        Your intercept never moves. It does not decay, but it still steps against the loss's gradient.
+    decay_only: decayed
+        Your weights only decay. They must also step against the loss's gradient.
+""")
 weight_decay_step.mistake(
     "decay_after_step",
     "You step first and then decay the result, which shrinks the step too. Only the old weights decay.",
     ("w.copy()", "w + push"),
     ("decayed + push", "decayed"),
 )
-weight_decay_step.mistake(
-    "decayed_in_place",
-    "You changed the caller's `w`. A slice or a second name still refers to it, so work on a copy.",
-    ("w.copy()", "w"),
-)
-weight_decay_step.mistake(
-    "uphill",
-    "You step along the loss's gradient, which points uphill.",
-    ("decayed + push", "decayed - push"),
-)
+weight_decay_step.at("w.copy()").mistakes("""
+    decayed_in_place: w
+        You changed the caller's `w`. A slice or a second name still refers to it, so work on a copy.
+    zeroed_the_intercept: np.append(0, w[1:])
+        You lose the old intercept. It counts as zero in the penalty only, and the step starts from its
+        real value.
+""")
 weight_decay_step.mistake(
     "half_a_step",
     "Your whole step is half what it should be. The loss and the penalty are both squares, so each "
@@ -679,26 +617,10 @@ weight_decay_step.mistake(
     ("1 - 2 * lr", "1 - lr"),
 )
 weight_decay_step.mistake(
-    "frozen_intercept",
-    "Your intercept never moves. It does not decay, but it still steps against the loss's gradient.",
-    ("decayed + push", "decayed + np.append(0, push[1:])"),
-)
-weight_decay_step.mistake(
-    "zeroed_the_intercept",
-    "You lose the old intercept. It counts as zero in the penalty only, and the step starts from "
-    "its real value.",
-    ("w.copy()", "np.append(0, w[1:])"),
-)
-weight_decay_step.mistake(
     "all_uphill",
     "You step along the gradient of J, which points uphill. Step against it.",
     ("decayed + push", "decayed - push"),
     ("1 - 2", "1 + 2"),
-)
-weight_decay_step.mistake(
-    "decay_only",
-    "Your weights only decay. They must also step against the loss's gradient.",
-    ("decayed + push", "decayed"),
 )
 
 
@@ -754,11 +676,25 @@ def single_numbers(rng):
     return dict(z=-rng.uniform(0.1, 4), t=rng.uniform(0.3, 2))
 
 
-soft_threshold.mistake(
-    "positive_side_only",
-    "Every negative z gives zero. A z far enough below zero has its minimum on the negative side.",
-    ("np.sign(z) * np.maximum(np.abs(z) - t, 0)", "np.maximum(z - t, 0)"),
-)
+soft_threshold.at("np.sign(z) * np.maximum(np.abs(z) - t, 0)").mistakes("""
+    positive_side_only: np.maximum(z - t, 0)
+        Every negative z gives zero. A z far enough below zero has its minimum on the negative side.
+    hard_threshold: z * (np.abs(z) > t)
+        You zero the small values and leave the large ones as they are. The large ones pay the price
+        too: in the table, z = 3 gives 2.
+    negative_side_grows: (z - t) * (np.abs(z) > t)
+        Your negative values move away from zero. On that side |w| is -w, so the price's derivative
+        changes sign.
+    kept_small_values: z - np.sign(z) * t * (np.abs(z) > t)
+        Your small values are left as they are. When neither side has a minimum of its own, only one
+        point remains.
+    negative_side_below_t: np.where(z > t, z - t, np.where(z < t, z + t, 0))
+        You use the negative side's solution whenever z is below t. It counts only where it really is
+        negative.
+    negative_side_below_zero: np.where(z < 0, z + t, np.maximum(z - t, 0))
+        A small negative z gives you a positive weight. The negative side's solution counts only where
+        it really is negative.
+""")
 soft_threshold.mistake(
     "lost_the_sign",
     "A negative z gives you a positive weight. The minimum is never on the opposite side from z.",
@@ -771,42 +707,9 @@ soft_threshold.mistake(
     ("np.maximum(np.abs(z) - t, 0)", "(np.abs(z) - t)"),
 )
 soft_threshold.mistake(
-    "hard_threshold",
-    "You zero the small values and leave the large ones as they are. The large ones pay the price too: "
-    "in the table, z = 3 gives 2.",
-    ("np.sign(z) * np.maximum(np.abs(z) - t, 0)", "z * (np.abs(z) > t)"),
-)
-soft_threshold.mistake(
-    "negative_side_grows",
-    "Your negative values move away from zero. On that side |w| is -w, so the price's derivative "
-    "changes sign.",
-    ("np.sign(z) * np.maximum(np.abs(z) - t, 0)", "(z - t) * (np.abs(z) > t)"),
-)
-soft_threshold.mistake(
     "half_the_price",
     "You shrink by half of t. The half in front of the square cancels the 2 from its derivative.",
     ("- t,", "- t / 2,"),
-)
-soft_threshold.mistake(
-    "kept_small_values",
-    "Your small values are left as they are. When neither side has a minimum of its own, only one "
-    "point remains.",
-    ("np.sign(z) * np.maximum(np.abs(z) - t, 0)", "z - np.sign(z) * t * (np.abs(z) > t)"),
-)
-soft_threshold.mistake(
-    "negative_side_below_t",
-    "You use the negative side's solution whenever z is below t. It counts only where it really is "
-    "negative.",
-    (
-        "np.sign(z) * np.maximum(np.abs(z) - t, 0)",
-        "np.where(z > t, z - t, np.where(z < t, z + t, 0))",
-    ),
-)
-soft_threshold.mistake(
-    "negative_side_below_zero",
-    "A small negative z gives you a positive weight. The negative side's solution counts only where "
-    "it really is negative.",
-    ("np.sign(z) * np.maximum(np.abs(z) - t, 0)", "np.where(z < 0, z + t, np.maximum(z - t, 0))"),
 )
 soft_threshold.mistake(
     "sign_by_dividing",
@@ -958,33 +861,27 @@ fit_lasso.mistake(
     "You threshold the intercept too. It pays no price.",
     ("z if d == 0 else ", ""),
 )
-fit_lasso.mistake(
-    "no_intercept",
-    "Your intercept stays at zero. It is not penalised, but it must still be fitted.",
-    ("z if d == 0", "0 if d == 0"),
-)
-fit_lasso.mistake(
-    "assumed_centred",
-    "Your intercept is the mean of y, which is right only when every feature has mean zero. Update it "
-    "in each sweep, like the other weights.",
-    ("z if d == 0", "y.mean() if d == 0"),
-)
-fit_lasso.mistake(
-    "threshold_without_two",
-    "Your threshold is twice too large. The function h has a half in front of its square, and J has not.",
-    ("lam / (2 * a)", "lam / a"),
-)
-fit_lasso.mistake(
-    "threshold_is_lam",
-    "You use `lam` itself as the threshold. First divide J so that its square looks like the one in h.",
-    ("lam / (2 * a)", "lam"),
-)
-fit_lasso.mistake(
-    "threshold_without_a",
-    "Your threshold ignores the size of the column. When you divide J to get h, the price is divided by "
-    "a as well.",
-    ("lam / (2 * a)", "lam / 2"),
-)
+fit_lasso.at("z if d == 0").mistakes("""
+    no_intercept: 0 if d == 0
+        Your intercept stays at zero. It is not penalised, but it must still be fitted.
+    assumed_centred: y.mean() if d == 0
+        Your intercept is the mean of y, which is right only when every feature has mean zero. Update it
+        in each sweep, like the other weights.
+""")
+fit_lasso.at("lam / (2 * a)").mistakes("""
+    threshold_without_two: lam / a
+        Your threshold is twice too large. The function h has a half in front of its square, and J has
+        not.
+    threshold_is_lam: lam
+        You use `lam` itself as the threshold. First divide J so that its square looks like the one in
+        h.
+    threshold_without_a: lam / 2
+        Your threshold ignores the size of the column. When you divide J to get h, the price is divided
+        by a as well.
+    divisor_without_brackets: lam / 2 * a
+        Your threshold is multiplied by a where it should be divided. Python reads `x / 2 * a` as `(x /
+        2) * a`.
+""")
 fit_lasso.mistake(
     "assumed_standardized",
     "You use N for a column's sum of squares. That holds only for standardised columns.",
@@ -1029,12 +926,6 @@ fit_lasso.mistake(
     "smallest_move",
     "You stop as soon as any one weight stays still. Go on until they all do.",
     ("np.max(np.abs", "np.min(np.abs"),
-)
-fit_lasso.mistake(
-    "divisor_without_brackets",
-    "Your threshold is multiplied by a where it should be divided. Python reads `x / 2 * a` as `(x "
-    "/ 2) * a`.",
-    ("lam / (2 * a)", "lam / 2 * a"),
 )
 fit_lasso.mistake(
     "z_not_divided",
@@ -1119,11 +1010,12 @@ def more_refits(rng):
     return dict(predictions=0.6 * truth + rng.normal(size=(R, M)), truth=truth)
 
 
-bias_and_variance.mistake(
-    "bias_not_squared",
-    "Your bias is not squared, so errors of opposite signs cancel. Square it at each input.",
-    ("(mean_fit - truth) ** 2", "mean_fit - truth"),
-)
+bias_and_variance.at("(mean_fit - truth) ** 2").mistakes("""
+    bias_not_squared: mean_fit - truth
+        Your bias is not squared, so errors of opposite signs cancel. Square it at each input.
+    absolute_bias: np.abs(mean_fit - truth)
+        You average the size of the bias. The error splits into squares, so square it.
+""")
 bias_and_variance.mistake(
     "squared_after_averaging",
     "You average the bias over the inputs and then square it, so too high here cancels too low there. "
@@ -1141,48 +1033,27 @@ bias_and_variance.mistake(
     "Your variance measures distance from the truth. It should measure distance from the mean prediction.",
     ("(predictions - mean_fit)", "(predictions - truth)"),
 )
-bias_and_variance.mistake(
-    "one_grand_mean",
-    "You took the variance of all the predictions together, which counts the rise and fall of the curve "
-    "itself. Each input has its own mean.",
-    ("np.mean((predictions - mean_fit) ** 2)", "np.var(predictions)"),
-)
-bias_and_variance.mistake(
-    "variance_along_rows",
-    "Your variance is taken along each row, across the inputs. It should be across the refits.",
-    ("np.mean((predictions - mean_fit) ** 2)", "np.mean(np.var(predictions, axis=1))"),
-)
-bias_and_variance.mistake(
-    "divided_by_one_fewer",
-    "Your variance divides by R - 1. Divide by R, so that the two parts add up to the mean squared error.",
-    ("np.mean((predictions - mean_fit) ** 2)", "np.mean(np.var(predictions, axis=0, ddof=1))"),
-)
-bias_and_variance.mistake(
-    "standard_deviation",
-    "Your second number is a standard deviation. The variance is the mean square, with no root.",
-    ("np.mean((predictions - mean_fit) ** 2)", "np.mean(np.std(predictions, axis=0))"),
-)
-bias_and_variance.mistake(
-    "summed_over_inputs",
-    "You add up over the inputs. Average over them.",
-    ("return squared_bias, variance", "return squared_bias * len(truth), variance * len(truth)"),
-)
-bias_and_variance.mistake(
-    "swapped",
-    "Your two numbers are in the wrong order. The squared bias comes first.",
-    ("return squared_bias, variance", "return variance, squared_bias"),
-)
-bias_and_variance.mistake(
-    "absolute_bias",
-    "You average the size of the bias. The error splits into squares, so square it.",
-    ("(mean_fit - truth) ** 2", "np.abs(mean_fit - truth)"),
-)
-bias_and_variance.mistake(
-    "variance_of_the_mean",
-    "You took the variance of the mean prediction across the inputs. It should measure how the "
-    "refits scatter about that mean.",
-    ("np.mean((predictions - mean_fit) ** 2)", "np.var(mean_fit)"),
-)
+bias_and_variance.at("np.mean((predictions - mean_fit) ** 2)").mistakes("""
+    one_grand_mean: np.var(predictions)
+        You took the variance of all the predictions together, which counts the rise and fall of the
+        curve itself. Each input has its own mean.
+    variance_along_rows: np.mean(np.var(predictions, axis=1))
+        Your variance is taken along each row, across the inputs. It should be across the refits.
+    divided_by_one_fewer: np.mean(np.var(predictions, axis=0, ddof=1))
+        Your variance divides by R - 1. Divide by R, so that the two parts add up to the mean squared
+        error.
+    standard_deviation: np.mean(np.std(predictions, axis=0))
+        Your second number is a standard deviation. The variance is the mean square, with no root.
+    variance_of_the_mean: np.var(mean_fit)
+        You took the variance of the mean prediction across the inputs. It should measure how the refits
+        scatter about that mean.
+""")
+bias_and_variance.at("return squared_bias, variance").mistakes("""
+    summed_over_inputs: return squared_bias * len(truth), variance * len(truth)
+        You add up over the inputs. Average over them.
+    swapped: return variance, squared_bias
+        Your two numbers are in the wrong order. The squared bias comes first.
+""")
 bias_and_variance.mistake(
     "mean_along_rows",
     "You average each row, across the inputs. The mean prediction at an input is taken down its "

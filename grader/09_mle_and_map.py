@@ -308,56 +308,36 @@ def ending_on_an_event(rng):
     return dict(gaps=rng.exponential(3, size=rng.integers(4, 30)), quiet=0.0)
 
 
-exponential_mle.mistake(
-    "upside_down",
-    "That is a time per event. A rate is in events per unit of time: check your last step.",
-    ("len(gaps) / time_watched", "time_watched / len(gaps)"),
-)
-exponential_mle.mistake(
-    "quiet_ignored",
-    "You ignore the quiet spell. Its probability depends on the rate, so it moves the peak.",
-    (" + quiet", ""),
-)
-exponential_mle.mistake(
-    "quiet_as_a_gap",
-    "You treat the quiet spell as a finished gap. No event ended it, so it contributes P(gap > q), "
-    "which has no factor of ρ in front.",
-    ("len(gaps)", "(len(gaps) + (quiet > 0))"),
-)
-exponential_mle.mistake(
-    "one_event_too_many",
-    "You count one event too many. Only the N finished gaps put a factor of ρ into the likelihood.",
-    ("len(gaps)", "(len(gaps) + 1)"),
-)
-exponential_mle.mistake(
-    "one_event_too_few",
-    "You count one event too few. Maximum likelihood makes no N - 1 correction.",
-    ("len(gaps)", "(len(gaps) - 1)"),
-)
-exponential_mle.mistake(
-    "quiet_subtracted",
-    "In your formula a quiet spell raises the rate. It should lower it: check the sign of log P(gap > q).",
-    ("+ quiet", "- quiet"),
-)
+exponential_mle.at("len(gaps) / time_watched").mistakes("""
+    upside_down: time_watched / len(gaps)
+        That is a time per event. A rate is in events per unit of time: check your last step.
+    missing_brackets: len(gaps) / np.sum(gaps) + quiet
+        You add the quiet spell, which is a time, to a rate. Check your brackets.
+""")
+exponential_mle.at("+ quiet").mistakes("""
+    quiet_ignored:
+        You ignore the quiet spell. Its probability depends on the rate, so it moves the peak.
+    quiet_subtracted: - quiet
+        In your formula a quiet spell raises the rate. It should lower it: check the sign of log P(gap >
+        q).
+""")
+exponential_mle.at("len(gaps)").mistakes("""
+    quiet_as_a_gap: (len(gaps) + (quiet > 0))
+        You treat the quiet spell as a finished gap. No event ended it, so it contributes P(gap > q),
+        which has no factor of ρ in front.
+    one_event_too_many: (len(gaps) + 1)
+        You count one event too many. Only the N finished gaps put a factor of ρ into the likelihood.
+    one_event_too_few: (len(gaps) - 1)
+        You count one event too few. Maximum likelihood makes no N - 1 correction.
+    log_rate_once: 1
+        Your rate is N times too small. Each of the N gaps puts a log ρ into the log-likelihood.
+    zero_gap_dropped: np.count_nonzero(gaps)
+        You leave out gaps of zero. Each of them still ends in an event.
+""")
 exponential_mle.mistake(
     "quiet_for_every_gap",
     "You count the quiet spell once for every gap. It stands outside the product, and counts once.",
     ("np.sum(gaps) + quiet", "np.sum(gaps + quiet)"),
-)
-exponential_mle.mistake(
-    "missing_brackets",
-    "You add the quiet spell, which is a time, to a rate. Check your brackets.",
-    ("len(gaps) / time_watched", "len(gaps) / np.sum(gaps) + quiet"),
-)
-exponential_mle.mistake(
-    "log_rate_once",
-    "Your rate is N times too small. Each of the N gaps puts a log ρ into the log-likelihood.",
-    ("len(gaps)", "1"),
-)
-exponential_mle.mistake(
-    "zero_gap_dropped",
-    "You leave out gaps of zero. Each of them still ends in an event.",
-    ("len(gaps)", "np.count_nonzero(gaps)"),
 )
 
 
@@ -461,11 +441,15 @@ gaussian_log_likelihood.mistake(
     ("np.pi * variance", "np.pi * variance**2"),
     ("(2 * variance)", "(2 * variance**2)"),
 )
-gaussian_log_likelihood.mistake(
-    "variance_squared_below_the_misses",
-    "You divide the squared misses by the square of `variance`. It is σ² already.",
-    ("(2 * variance)", "(2 * variance**2)"),
-)
+gaussian_log_likelihood.at("(2 * variance)").mistakes("""
+    variance_squared_below_the_misses: (2 * variance**2)
+        You divide the squared misses by the square of `variance`. It is σ² already.
+    lost_the_two: variance
+        Your squared misses count double. They are divided by twice the variance.
+    missing_brackets: 2 * variance
+        You multiply the squared misses by the variance. `/ 2 * variance` divides by the 2 alone, so use
+        brackets.
+""")
 gaussian_log_likelihood.mistake(
     "root_for_variance",
     "You use σ, the root of `variance`, where the formula has σ².",
@@ -477,27 +461,12 @@ gaussian_log_likelihood.mistake(
     "Your score rises as the misses grow. The Gaussian's exponent is negative.",
     ("- np.sum", "+ np.sum"),
 )
-gaussian_log_likelihood.mistake(
-    "misses_not_squared",
-    "You add up the misses without squaring them, so misses on opposite sides cancel.",
-    ("(x - mean) ** 2", "x - mean"),
-)
-gaussian_log_likelihood.mistake(
-    "summed_before_squaring",
-    "You add the misses and then square, so misses on opposite sides cancel. Square each one first.",
-    ("(x - mean) ** 2", "np.sum(x - mean) ** 2"),
-)
-gaussian_log_likelihood.mistake(
-    "lost_the_two",
-    "Your squared misses count double. They are divided by twice the variance.",
-    ("(2 * variance)", "variance"),
-)
-gaussian_log_likelihood.mistake(
-    "missing_brackets",
-    "You multiply the squared misses by the variance. `/ 2 * variance` divides by the 2 "
-    "alone, so use brackets.",
-    ("(2 * variance)", "2 * variance"),
-)
+gaussian_log_likelihood.at("(x - mean) ** 2").mistakes("""
+    misses_not_squared: x - mean
+        You add up the misses without squaring them, so misses on opposite sides cancel.
+    summed_before_squaring: np.sum(x - mean) ** 2
+        You add the misses and then square, so misses on opposite sides cancel. Square each one first.
+""")
 gaussian_log_likelihood.mistake(
     "product_first", UNDERFLOW, (GAUSSIAN, f"np.log(np.prod({DENSITIES}))")
 )
@@ -619,16 +588,12 @@ gaussian_mle.mistake(
     ("x[groups == g]", "x[np.sort(groups) == g]"),
     ("means[groups]", "means[np.sort(groups)]"),
 )
-gaussian_mle.mistake(
-    "a_mean_for_each_example",
-    "You return a mean for every example. Return one for each group.",
-    ("return means,", "return means[groups],"),
-)
-gaussian_mle.mistake(
-    "order_of_appearance",
-    "Your means are in the order in which the groups first appear. Group g's belongs at index g.",
-    ("return means,", "return means[list(dict.fromkeys(groups))],"),
-)
+gaussian_mle.at("return means,").mistakes("""
+    a_mean_for_each_example: return means[groups],
+        You return a mean for every example. Return one for each group.
+    order_of_appearance: return means[list(dict.fromkeys(groups))],
+        Your means are in the order in which the groups first appear. Group g's belongs at index g.
+""")
 
 
 @gaussian_mle.variant
@@ -715,11 +680,13 @@ beta_posterior.mistake(
     "mean of an empty array is NaN.",
     ("np.sum(x)", "np.mean(x) * len(x)"),
 )
-beta_posterior.mistake(
-    "counts_swapped",
-    "You add the zeros to `a`. It belongs to the power of θ, the probability of a 1.",
-    ("a + ones, b + zeros", "a + zeros, b + ones"),
-)
+beta_posterior.at("a + ones, b + zeros").mistakes("""
+    counts_swapped: a + zeros, b + ones
+        You add the zeros to `a`. It belongs to the power of θ, the probability of a 1.
+    one_subtracted_twice: a + ones - 1, b + zeros - 1
+        Your parameters are the powers of θ and 1 - θ, and the mode then subtracts 1 from them again. A
+        Beta's parameters are each 1 more than its powers.
+""")
 beta_posterior.mistake(
     "all_examples_as_zeros",
     "You add all N examples to `b`. Only the zeros bring a factor of 1 - θ.",
@@ -729,12 +696,6 @@ beta_posterior.mistake(
     "powers_for_parameters",
     "You return the powers of θ and 1 - θ. A Beta's parameters are each 1 more than its powers.",
     ("return a_after, b_after,", "return a_after - 1, b_after - 1,"),
-)
-beta_posterior.mistake(
-    "one_subtracted_twice",
-    "Your parameters are the powers of θ and 1 - θ, and the mode then subtracts 1 from them again. A "
-    "Beta's parameters are each 1 more than its powers.",
-    ("a + ones, b + zeros", "a + ones - 1, b + zeros - 1"),
 )
 
 
@@ -811,21 +772,16 @@ def larger_regressions(rng):
 
 
 BOTH_SUMS = "return log_likelihood + log_prior"
-regression_log_posterior.mistake(
-    "prior_on_the_intercept",
-    "Your Gaussian prior covers the intercept too. Its prior is flat, so the second sum starts at d = 1.",
-    ("w[1:]", "w"),
-)
-regression_log_posterior.mistake(
-    "intercept_zeroed",
-    "The intercept still adds a Gaussian's constant to your prior. The second sum has only D - 1 terms.",
-    ("w[1:]", "np.append(0.0, w[1:])"),
-)
-regression_log_posterior.mistake(
-    "last_weight_left_out",
-    "You leave the last weight out of the prior. The intercept is the first.",
-    ("w[1:]", "w[:-1]"),
-)
+regression_log_posterior.at("w[1:]").mistakes("""
+    prior_on_the_intercept: w
+        Your Gaussian prior covers the intercept too. Its prior is flat, so the second sum starts at d =
+        1.
+    intercept_zeroed: np.append(0.0, w[1:])
+        The intercept still adds a Gaussian's constant to your prior. The second sum has only D - 1
+        terms.
+    last_weight_left_out: w[:-1]
+        You leave the last weight out of the prior. The intercept is the first.
+""")
 regression_log_posterior.mistake(
     "intercept_not_predicted",
     "Your predictions leave out the intercept. Only the prior skips it.",

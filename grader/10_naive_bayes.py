@@ -85,11 +85,13 @@ bayes_rule.mistake(
     "as the numerator does.",
     ("joint.sum(", "table.T.sum("),
 )
-bayes_rule.mistake(
-    "classes_as_rows",
-    "The numbers are right, but you have a row for each class. Return a row for each observation.",
-    ("joint / joint.sum(axis=1, keepdims=True)", "joint.T / joint.sum(axis=1)"),
-)
+bayes_rule.at("joint / joint.sum(axis=1, keepdims=True)").mistakes("""
+    classes_as_rows: joint.T / joint.sum(axis=1)
+        The numbers are right, but you have a row for each class. Return a row for each observation.
+    reshaped_for_transposed: (joint.T / joint.sum(axis=1)).reshape(joint.shape)
+        The numbers are right, but in the wrong places. `reshape` only cuts the same run of entries into
+        new rows. To swap rows with columns, transpose.
+""")
 bayes_rule.mistake(
     "prior_along_observations",
     "Broadcasting lines `prior` up with the last axis, and the last axis of `table` holds the "
@@ -101,15 +103,6 @@ bayes_rule.mistake(
     "Your sums have shape (V,), so broadcasting lines them up with the columns. Keep the summed "
     "axis, so that each divides its own row.",
     (", keepdims=True", ""),
-)
-bayes_rule.mistake(
-    "reshaped_for_transposed",
-    "The numbers are right, but in the wrong places. `reshape` only cuts the same run of entries "
-    "into new rows. To swap rows with columns, transpose.",
-    (
-        "joint / joint.sum(axis=1, keepdims=True)",
-        "(joint.T / joint.sum(axis=1)).reshape(joint.shape)",
-    ),
 )
 
 
@@ -193,23 +186,20 @@ def longer_documents(rng):
     )
 
 
-bag_of_words.mistake(
-    "presence_only",
-    "A word that is used twice is counted once. Add one for every use. (Indexing with a list of "
-    "columns has this effect too: `+=` then acts once on a repeated column.)",
-    ("+= 1", "= 1"),
-)
-bag_of_words.mistake(
-    "unknown_word_raises",
-    "You look up a word that is not in the vocabulary. Such words should be skipped.",
-    ("if word in columns:", "if True:"),
-)
-bag_of_words.mistake(
-    "skipped_column_zero",
-    "The word in column 0 is never counted. Python treats 0 as false, so ask whether the word is in "
-    "the dictionary, not whether its column is true.",
-    ("if word in columns:", "if columns.get(word):"),
-)
+bag_of_words.at("+= 1").mistakes("""
+    presence_only: = 1
+        A word that is used twice is counted once. Add one for every use. (Indexing with a list of
+        columns has this effect too: `+=` then acts once on a repeated column.)
+    counts_squared: += document.count(word)
+        A word that is used twice is counted four times: you add its whole count at each of its uses.
+""")
+bag_of_words.at("if word in columns:").mistakes("""
+    unknown_word_raises: if True:
+        You look up a word that is not in the vocabulary. Such words should be skipped.
+    skipped_column_zero: if columns.get(word):
+        The word in column 0 is never counted. Python treats 0 as false, so ask whether the word is in
+        the dictionary, not whether its column is true.
+""")
 bag_of_words.mistake(
     "unknown_in_first_column",
     "Unknown words are being counted in column 0, which belongs to a real word. Skip them.",
@@ -223,17 +213,13 @@ bag_of_words.mistake(
     ("if word in columns:", "if True:"),
     ("columns[word]", "columns.get(word, -1)"),
 )
-bag_of_words.mistake(
-    "dictionary_order",
-    "Your columns follow the order of the dictionary's keys. A word's column is the value stored "
-    "with it.",
-    ("columns[word]", "list(columns).index(word)"),
-)
-bag_of_words.mistake(
-    "alphabetical_order",
-    "Your columns are in alphabetical order. Use the column that the dictionary gives each word.",
-    ("columns[word]", "sorted(columns).index(word)"),
-)
+bag_of_words.at("columns[word]").mistakes("""
+    dictionary_order: list(columns).index(word)
+        Your columns follow the order of the dictionary's keys. A word's column is the value stored with
+        it.
+    alphabetical_order: sorted(columns).index(word)
+        Your columns are in alphabetical order. Use the column that the dictionary gives each word.
+""")
 bag_of_words.mistake(
     "stopped_at_unknown",
     "You stop reading a document at its first unknown word. Skip that word, and go on.",
@@ -261,11 +247,6 @@ bag_of_words.mistake(
     "of None to mean a new axis. Skip such words.",
     ("if word in columns:", "if True:"),
     ("columns[word]", "columns.get(word)"),
-)
-bag_of_words.mistake(
-    "counts_squared",
-    "A word that is used twice is counted four times: you add its whole count at each of its uses.",
-    ("+= 1", "+= document.count(word)"),
 )
 bag_of_words.mistake(
     "counts_carried_over",
@@ -335,21 +316,14 @@ count_by_class.mistake(
     "Your totals count the documents that contain a word. They should count every use of it.",
     ("X[y == c].sum", "(X[y == c] > 0).sum"),
 )
-count_by_class.mistake(
-    "words_for_documents",
-    "Your sizes count each class's words. A class's size is its number of documents.",
-    ("np.sum(y == c)", "np.sum(X[y == c])"),
-)
-count_by_class.mistake(
-    "shares_for_sizes",
-    "Your sizes are shares of the documents. Return the counts, which can be added across batches.",
-    ("np.sum(y == c)", "np.mean(y == c)"),
-)
-count_by_class.mistake(
-    "length_of_the_mask",
-    "Every class has size N. A mask is as long as `y` whatever it holds, so count its true entries.",
-    ("np.sum(y == c)", "len(y == c)"),
-)
+count_by_class.at("np.sum(y == c)").mistakes("""
+    words_for_documents: np.sum(X[y == c])
+        Your sizes count each class's words. A class's size is its number of documents.
+    shares_for_sizes: np.mean(y == c)
+        Your sizes are shares of the documents. Return the counts, which can be added across batches.
+    length_of_the_mask: len(y == c)
+        Every class has size N. A mask is as long as `y` whatever it holds, so count its true entries.
+""")
 count_by_class.mistake(
     "one_total_a_class",
     "You have one total for each class. Add up over the documents only, and keep the words apart.",
@@ -474,17 +448,19 @@ fit_naive_bayes.mistake(
     "you added.",
     (DENOMINATOR, "(totals + 1).sum(axis=1, keepdims=True)"),
 )
-fit_naive_bayes.mistake(
-    "alpha_taken_for_a",
-    "You subtract 1 from alpha, as if it were the Dirichlet's parameter a. It is the pseudo-count, "
-    "a - 1, already.",
-    ("totals + alpha", "totals + alpha - 1"),
-)
-fit_naive_bayes.mistake(
-    "always_laplace",
-    "Your pseudo-count is always 1. Use the alpha that you are given.",
-    ("totals + alpha", "totals + 1"),
-)
+fit_naive_bayes.at("totals + alpha").mistakes("""
+    alpha_taken_for_a: totals + alpha - 1
+        You subtract 1 from alpha, as if it were the Dirichlet's parameter a. It is the pseudo-count, a
+        - 1, already.
+    always_laplace: totals + 1
+        Your pseudo-count is always 1. Use the alpha that you are given.
+    no_smoothing: totals
+        Your result holds infinity or NaN, so you take the log of something that is not above 0. Without
+        alpha, an unseen word has a probability of 0: is the prior's sum missing? If it is there, print
+        your probabilities.
+    only_zeros_smoothed: np.where(totals == 0, alpha, totals)
+        You smooth only the words with a total of 0. The prior has a term for every word.
+""")
 fit_naive_bayes.mistake(
     "normalised_over_classes",
     "Your probabilities add up to 1 over the classes. Each class is one jar, so they should add up "
@@ -502,32 +478,18 @@ fit_naive_bayes.mistake(
     "start from its number of words.",
     (DENOMINATOR, "(sizes[:, None] + alpha * totals.shape[1])"),
 )
-fit_naive_bayes.mistake(
-    "smoothed_prior",
-    "You smoothed the class priors too. Here they are plain shares of the documents.",
-    ("sizes / sizes.sum()", "(sizes + alpha) / (sizes + alpha).sum()"),
-)
-fit_naive_bayes.mistake(
-    "prior_from_words",
-    "Your priors are the classes' shares of the words. A class is chosen once for each document.",
-    ("sizes / sizes.sum()", "totals.sum(axis=1) / totals.sum()"),
-)
+fit_naive_bayes.at("sizes / sizes.sum()").mistakes("""
+    smoothed_prior: (sizes + alpha) / (sizes + alpha).sum()
+        You smoothed the class priors too. Here they are plain shares of the documents.
+    prior_from_words: totals.sum(axis=1) / totals.sum()
+        Your priors are the classes' shares of the words. A class is chosen once for each document.
+    sizes_for_priors: sizes
+        You take the log of each class's size. Its prior is its share of all the documents.
+""")
 fit_naive_bayes.mistake(
     "no_logarithms",
     "Those are the right probabilities. Return their natural logarithms.",
     ("np.log(prior), np.log(theta)", "prior, theta"),
-)
-fit_naive_bayes.mistake(
-    "no_smoothing",
-    "Your result holds infinity or NaN, so you take the log of something that is not above 0. "
-    "Without alpha, an unseen word has a probability of 0: is the prior's sum missing? If it is "
-    "there, print your probabilities.",
-    ("totals + alpha", "totals"),
-)
-fit_naive_bayes.mistake(
-    "only_zeros_smoothed",
-    "You smooth only the words with a total of 0. The prior has a term for every word.",
-    ("totals + alpha", "np.where(totals == 0, alpha, totals)"),
 )
 fit_naive_bayes.mistake(
     "sums_along_the_wrong_axis",
@@ -539,11 +501,6 @@ fit_naive_bayes.mistake(
     "prior_without_log",
     "Your priors are right, but they too should be returned as natural logarithms.",
     ("np.log(prior)", "prior"),
-)
-fit_naive_bayes.mistake(
-    "sizes_for_priors",
-    "You take the log of each class's size. Its prior is its share of all the documents.",
-    ("sizes / sizes.sum()", "sizes"),
 )
 
 
@@ -672,11 +629,16 @@ text_log_posterior.mistake(
     "them means subtracting from their logs.",
     (NORMALISED, "scores / scores.sum(axis=1, keepdims=True)"),
 )
-text_log_posterior.mistake(
-    "largest_not_restored",
-    "You took the largest score out of the sum, and did not put it back in front of the log.",
-    ("return below_best -", "return scores -"),
-)
+text_log_posterior.at("return below_best -").mistakes("""
+    largest_not_restored: return scores -
+        You took the largest score out of the sum, and did not put it back in front of the log.
+    largest_subtracted_twice: return below_best - scores.max(axis=1, keepdims=True) -
+        You subtract the largest score twice. Once the scores have been shifted by it, they need only
+        the log of the sum taken away.
+    log_of_sum_added: return below_best +
+        The log of the sum is added, and should be subtracted. The whole of the log-sum-exp comes off
+        the score, so check your brackets.
+""")
 text_log_posterior.mistake(
     "underflow",
     "Your result is not finite for a long document, whose scores are too far from 0 to "
@@ -713,18 +675,6 @@ text_log_posterior.mistake(
     "probabilities",
     "Those are the posterior probabilities. Return their logs, without leaving logs on the way.",
     (NORMALISED, f"np.exp({NORMALISED})"),
-)
-text_log_posterior.mistake(
-    "largest_subtracted_twice",
-    "You subtract the largest score twice. Once the scores have been shifted by it, they need "
-    "only the log of the sum taken away.",
-    ("return below_best -", "return below_best - scores.max(axis=1, keepdims=True) -"),
-)
-text_log_posterior.mistake(
-    "log_of_sum_added",
-    "The log of the sum is added, and should be subtracted. The whole of the log-sum-exp comes "
-    "off the score, so check your brackets.",
-    ("return below_best -", "return below_best +"),
 )
 text_log_posterior.mistake(
     "shifted_by_too_little",
@@ -855,17 +805,16 @@ def any_order_of_ties(log_theta, vocabulary, k):
     return [rankings(sign * (log_theta[1] - log_theta[0])) for sign in (1, -1)]
 
 
-telling_words.mistake(
-    "classes_swapped",
-    "Your lists are the wrong way round. A low weight is evidence for class 0, and that list comes first.",
-    ("log_theta[1] - log_theta[0]", "log_theta[0] - log_theta[1]"),
-)
-telling_words.mistake(
-    "difference_of_probabilities",
-    "You rank by the difference between the probabilities, which favours common words. Evidence "
-    "depends on their ratio.",
-    ("log_theta[1] - log_theta[0]", "np.exp(log_theta[1]) - np.exp(log_theta[0])"),
-)
+telling_words.at("log_theta[1] - log_theta[0]").mistakes("""
+    classes_swapped: log_theta[0] - log_theta[1]
+        Your lists are the wrong way round. A low weight is evidence for class 0, and that list comes
+        first.
+    difference_of_probabilities: np.exp(log_theta[1]) - np.exp(log_theta[0])
+        You rank by the difference between the probabilities, which favours common words. Evidence
+        depends on their ratio.
+    size_without_sign: np.abs(log_theta[1] - log_theta[0])
+        You rank by the size of the weight. Its sign says which class the word speaks for.
+""")
 DIVIDED_LOGS = (
     "You divide one log by the other. The log of a ratio is the difference between the logs."
 )
@@ -873,32 +822,23 @@ telling_words.mistake("ratio_of_logs", DIVIDED_LOGS, ("[1] - log_theta[0]", "[1]
 telling_words.mistake(
     "inverse_ratio_of_logs", DIVIDED_LOGS, ("[1] - log_theta[0]", "[0] / log_theta[1]")
 )
-telling_words.mistake(
-    "strongest_last",
-    "Class 1's list has the right words, with the strongest last. It should start from the highest "
-    "weight.",
-    ("ranked[::-1][:k]", "ranked[-k:]"),
-)
+telling_words.at("ranked[::-1][:k]").mistakes("""
+    strongest_last: ranked[-k:]
+        Class 1's list has the right words, with the strongest last. It should start from the highest
+        weight.
+    counted_back_from_zero: [ranked[-i] for i in range(k)]
+        Class 1's list starts with the lowest weight of all. An index of -0 is just 0: the last place is
+        -1.
+""")
 telling_words.mistake(
     "columns_for_words",
     "Those are the right columns. Look up their words in the vocabulary.",
     ("vocabulary[d]", "d"),
 )
 telling_words.mistake(
-    "size_without_sign",
-    "You rank by the size of the weight. Its sign says which class the word speaks for.",
-    ("log_theta[1] - log_theta[0]", "np.abs(log_theta[1] - log_theta[0])"),
-)
-telling_words.mistake(
     "list_indexed_by_array",
     "`vocabulary` is a list, and a list cannot be indexed by an array. Look up one column at a time.",
     ("[vocabulary[d] for d in order]", "vocabulary[order]"),
-)
-telling_words.mistake(
-    "counted_back_from_zero",
-    "Class 1's list starts with the lowest weight of all. An index of -0 is just 0: the last "
-    "place is -1.",
-    ("ranked[::-1][:k]", "[ranked[-i] for i in range(k)]"),
 )
 telling_words.mistake(
     "one_jar_only",
@@ -1005,31 +945,25 @@ fit_gaussian_bayes.mistake(
     "size itself.",
     ("var(axis=0)", "var(axis=0, ddof=1)"),
 )
-fit_gaussian_bayes.mistake(
-    "one_variance_a_class",
-    "All of a class's features share one variance. Give `var` an axis, as you did `mean`.",
-    ("group.var(axis=0)", "np.full(X.shape[1], group.var())"),
-)
-fit_gaussian_bayes.mistake(
-    "standard_deviations",
-    "Those are standard deviations. Return their squares, the variances.",
-    ("group.var", "group.std"),
-)
-fit_gaussian_bayes.mistake(
-    "variance_of_everything",
-    "Every class has the variance of the whole data set. Use the class's own rows.",
-    ("group.var", "X.var"),
-)
-fit_gaussian_bayes.mistake(
-    "around_the_overall_mean",
-    "You measure each class's spread around the mean of all the data. Use the class's own mean.",
-    ("group.var(axis=0)", "((group - X.mean(axis=0)) ** 2).mean(axis=0)"),
-)
-fit_gaussian_bayes.mistake(
-    "divided_by_all_rows",
-    "Your variances divide by N, the number of all the examples. Each should divide by its class's size.",
-    ("group.var(axis=0)", "group.var(axis=0) * len(group) / len(X)"),
-)
+fit_gaussian_bayes.at("group.var(axis=0)").mistakes("""
+    one_variance_a_class: np.full(X.shape[1], group.var())
+        All of a class's features share one variance. Give `var` an axis, as you did `mean`.
+    around_the_overall_mean: ((group - X.mean(axis=0)) ** 2).mean(axis=0)
+        You measure each class's spread around the mean of all the data. Use the class's own mean.
+    divided_by_all_rows: group.var(axis=0) * len(group) / len(X)
+        Your variances divide by N, the number of all the examples. Each should divide by its class's
+        size.
+    shared_variance: ((X - means[y]) ** 2).mean(axis=0)
+        Your classes share one variance, as the groups did in the last lesson. Here each has its own.
+    squares_not_averaged: group.var(axis=0) * len(group)
+        You add up the squared distances from the mean. A variance is their average.
+""")
+fit_gaussian_bayes.at("group.var").mistakes("""
+    standard_deviations: group.std
+        Those are standard deviations. Return their squares, the variances.
+    variance_of_everything: X.var
+        Every class has the variance of the whole data set. Use the class's own rows.
+""")
 fit_gaussian_bayes.mistake(
     "features_pooled",
     "You have one mean and one variance for each class. Every feature needs its own.",
@@ -1041,26 +975,12 @@ fit_gaussian_bayes.mistake(
     "Your priors are right, but should be returned as natural logarithms.",
     ("np.log(shares)", "shares"),
 )
-fit_gaussian_bayes.mistake(
-    "equal_priors",
-    "You give every class the same prior. A class's prior is its share of the examples.",
-    ("len(group) / len(X)", "1 / K"),
-)
-fit_gaussian_bayes.mistake(
-    "shared_variance",
-    "Your classes share one variance, as the groups did in the last lesson. Here each has its own.",
-    ("group.var(axis=0)", "((X - means[y]) ** 2).mean(axis=0)"),
-)
-fit_gaussian_bayes.mistake(
-    "squares_not_averaged",
-    "You add up the squared distances from the mean. A variance is their average.",
-    ("group.var(axis=0)", "group.var(axis=0) * len(group)"),
-)
-fit_gaussian_bayes.mistake(
-    "sizes_for_priors",
-    "You take the log of each class's size. Its prior is its share of all the examples.",
-    ("len(group) / len(X)", "len(group)"),
-)
+fit_gaussian_bayes.at("len(group) / len(X)").mistakes("""
+    equal_priors: 1 / K
+        You give every class the same prior. A class's prior is its share of the examples.
+    sizes_for_priors: len(group)
+        You take the log of each class's size. Its prior is its share of all the examples.
+""")
 
 
 @fit_gaussian_bayes.variant
@@ -1146,49 +1066,38 @@ gaussian_log_joint.mistake(
     "You dropped the 2π. That changes no prediction, but this exercise keeps every constant.",
     ("2 * np.pi * ", ""),
 )
-gaussian_log_joint.mistake(
-    "lost_the_root",
-    "The factor in front of the exponential has a square root, which becomes a half in logs.",
-    ("-0.5 * np.log", "-np.log"),
-)
-gaussian_log_joint.mistake(
-    "height_with_wrong_sign",
-    "Your wide bells are higher than your narrow ones. The root is in the denominator, so its log "
-    "is subtracted.",
-    ("-0.5 * np.log", "0.5 * np.log"),
-)
+gaussian_log_joint.at("-0.5 * np.log").mistakes("""
+    lost_the_root: -np.log
+        The factor in front of the exponential has a square root, which becomes a half in logs.
+    height_with_wrong_sign: 0.5 * np.log
+        Your wide bells are higher than your narrow ones. The root is in the denominator, so its log is
+        subtracted.
+""")
 gaussian_log_joint.mistake(
     "variances_squared",
     "You square the variances, as if they were standard deviations. They are σ² already.",
     ("np.pi * variances", "np.pi * variances**2"),
     ("(2 * variances)", "(2 * variances**2)"),
 )
-gaussian_log_joint.mistake(
-    "lost_the_two",
-    "The squared distance is divided by twice the variance, and your 2 is missing.",
-    ("(2 * variances)", "variances"),
-)
-gaussian_log_joint.mistake(
-    "multiplied_by_variance",
-    "Your squared distance is multiplied by the variance. In Python, `a / 2 * b` divides by 2 alone, "
-    "so the denominator needs brackets.",
-    ("(2 * variances)", "2 * variances"),
-)
-gaussian_log_joint.mistake(
-    "no_prior",
-    "Those are the log-likelihoods. The score has the log prior in it too.",
-    ("log_prior + ", ""),
-)
-gaussian_log_joint.mistake(
-    "prior_for_every_feature",
-    "You add the log prior once for each feature. The class is chosen only once.",
-    ("log_prior + ", "X.shape[1] * log_prior + "),
-)
-gaussian_log_joint.mistake(
-    "mean_over_features",
-    "You average over the features. The log of a product is the sum of the logs.",
-    (".sum(axis=2)", ".mean(axis=2)"),
-)
+gaussian_log_joint.at("(2 * variances)").mistakes("""
+    lost_the_two: variances
+        The squared distance is divided by twice the variance, and your 2 is missing.
+    multiplied_by_variance: 2 * variances
+        Your squared distance is multiplied by the variance. In Python, `a / 2 * b` divides by 2 alone,
+        so the denominator needs brackets.
+""")
+gaussian_log_joint.at("log_prior +").mistakes("""
+    no_prior:
+        Those are the log-likelihoods. The score has the log prior in it too.
+    prior_for_every_feature: X.shape[1] * log_prior +
+        You add the log prior once for each feature. The class is chosen only once.
+""")
+gaussian_log_joint.at(".sum(axis=2)").mistakes("""
+    mean_over_features: .mean(axis=2)
+        You average over the features. The log of a product is the sum of the logs.
+    multiplied_the_logs: .prod(axis=2)
+        You multiply the features' log densities. The log of a product is the sum of the logs.
+""")
 gaussian_log_joint.mistake(
     "log_taken_last",
     "Your result is not finite far from the mean, where a density underflows to 0. Let the log "
@@ -1205,11 +1114,6 @@ gaussian_log_joint.mistake(
     "distance_with_wrong_sign",
     "Your score rises with the distance from the mean. The exponent has a minus sign.",
     ("- squared_gaps", "+ squared_gaps"),
-)
-gaussian_log_joint.mistake(
-    "multiplied_the_logs",
-    "You multiply the features' log densities. The log of a product is the sum of the logs.",
-    (".sum(axis=2)", ".prod(axis=2)"),
 )
 gaussian_log_joint.mistake(
     "normalised",

@@ -129,18 +129,14 @@ def math_overflows(z):
     return [1 / (1 + math.exp(-s)) for s in z]
 
 
-sigmoid.mistake(
-    "zero_left_out",
-    "A score of exactly 0 is neither positive nor negative, and your code skips it. Either form "
-    "will do there.",
-    ("np.where(z >= 0, 1, small)", "((z > 0) + (z < 0) * small)"),
-)
-sigmoid.mistake(
-    "lost_the_sign",
-    "Negative scores get the same probability as positive ones. They need the other form, which has "
-    "another numerator.",
-    ("np.where(z >= 0, 1, small)", "1"),
-)
+sigmoid.at("np.where(z >= 0, 1, small)").mistakes("""
+    zero_left_out: ((z > 0) + (z < 0) * small)
+        A score of exactly 0 is neither positive nor negative, and your code skips it. Either form will
+        do there.
+    lost_the_sign: 1
+        Negative scores get the same probability as positive ones. They need the other form, which has
+        another numerator.
+""")
 
 
 @sigmoid.variant
@@ -200,55 +196,39 @@ logistic_loss.mistake(
     "That is the mean log-likelihood, which we want high. The loss is minus that, so it is positive.",
     ("return np.mean", "return -np.mean"),
 )
-logistic_loss.mistake(
-    "not_averaged",
-    "Those are the losses of the N examples. Return their mean.",
-    ("np.mean(", "("),
-)
-logistic_loss.mistake(
-    "divided_by_features",
-    "You divide by the number of weights. The mean is over the N examples.",
-    ("np.mean(", "1 / len(w) * np.sum("),
-)
+logistic_loss.at("np.mean(").mistakes("""
+    not_averaged: (
+        Those are the losses of the N examples. Return their mean.
+    divided_by_features: 1 / len(w) * np.sum(
+        You divide by the number of weights. The mean is over the N examples.
+""")
 logistic_loss.mistake(
     "label_term_added",
     "You add the label's term. When the label is 1, a higher score should lower the loss.",
     ("- y * z", "+ y * z"),
 )
-logistic_loss.mistake(
-    "probability_for_score",
-    "You put the probability where the formula has the score. The last line of the derivation "
-    "needs no sigmoid.",
-    ("X @ w", "1 / (1 + np.exp(-X @ w))"),
-)
-logistic_loss.mistake(
-    "exponentiated_twice",
-    "`np.logaddexp` exponentiates its arguments itself. Give it the exponents.",
-    ("logaddexp(0, z)", "logaddexp(0, np.exp(z))"),
-)
-logistic_loss.mistake(
-    "lost_the_large_factor",
-    "You made the exponent negative, but lost the factor that you took out. For a positive score "
-    "the identity has two terms.",
-    ("logaddexp(0, z)", "logaddexp(0, -np.abs(z))"),
-)
-logistic_loss.mistake(
-    "labels_swapped",
-    "You score the probability of the wrong label. A high score should be cheap when the label is 1.",
-    ("X @ w", "-X @ w"),
-)
-logistic_loss.mistake(
-    "formula_for_signed_labels",
-    "That formula is for labels of -1 and +1. Ours are 0 and 1, so it charges every 0 the same, "
-    "whatever its score.",
-    ("np.logaddexp(0, z) - y * z", "np.logaddexp(0, -y * z)"),
-)
-logistic_loss.mistake(
-    "only_label_one",
-    "Examples with the label 0 add nothing to your loss. They too pay minus the log of the "
-    "probability of their label.",
-    ("np.logaddexp(0, z) - y * z", "y * np.logaddexp(0, -z)"),
-)
+logistic_loss.at("X @ w").mistakes("""
+    probability_for_score: 1 / (1 + np.exp(-X @ w))
+        You put the probability where the formula has the score. The last line of the derivation needs
+        no sigmoid.
+    labels_swapped: -X @ w
+        You score the probability of the wrong label. A high score should be cheap when the label is 1.
+""")
+logistic_loss.at("logaddexp(0, z)").mistakes("""
+    exponentiated_twice: logaddexp(0, np.exp(z))
+        `np.logaddexp` exponentiates its arguments itself. Give it the exponents.
+    lost_the_large_factor: logaddexp(0, -np.abs(z))
+        You made the exponent negative, but lost the factor that you took out. For a positive score the
+        identity has two terms.
+""")
+logistic_loss.at("np.logaddexp(0, z) - y * z").mistakes("""
+    formula_for_signed_labels: np.logaddexp(0, -y * z)
+        That formula is for labels of -1 and +1. Ours are 0 and 1, so it charges every 0 the same,
+        whatever its score.
+    only_label_one: y * np.logaddexp(0, -z)
+        Examples with the label 0 add nothing to your loss. They too pay minus the log of the
+        probability of their label.
+""")
 logistic_loss.mistake(
     "one_for_its_log",
     "`np.logaddexp` exponentiates both of its arguments, so you have log(e + e^z). Which power of e is 1?",
@@ -336,29 +316,25 @@ logistic_gradient.mistake(
     "Your gradient points downhill: it is that of the log-likelihood. The loss has the opposite sign.",
     ("sigmoid(X @ w) - y", "y - sigmoid(X @ w)"),
 )
-logistic_gradient.mistake(
-    "score_for_probability",
-    "You compare the raw score with the label, as least squares does. The derivative of log(1 + e^z) is "
-    "not z.",
-    ("sigmoid(X @ w)", "X @ w"),
-)
+logistic_gradient.at("sigmoid(X @ w)").mistakes("""
+    score_for_probability: X @ w
+        You compare the raw score with the label, as least squares does. The derivative of log(1 + e^z)
+        is not z.
+    no_inner_derivative: sigmoid(-X @ w)
+        You differentiated the log but not what is inside it. The chain rule also needs the derivative
+        of 1 + e^z.
+    rounded_predictions: (X @ w > 0)
+        You round each prediction to 0 or 1, which gives the perceptron's update. This loss is smooth,
+        and so is its derivative.
+    exponential_overflows: np.exp(X @ w) / (1 + np.exp(X @ w))
+        Your result is right for ordinary scores, but not finite for huge ones, where an exponential
+        overflows. Your `sigmoid` is safe there.
+""")
 logistic_gradient.mistake(
     "no_label_term",
     "Your gradient ignores the labels. The loss has a second term, and that depends on the score "
     "too.",
     (" - y", ""),
-)
-logistic_gradient.mistake(
-    "no_inner_derivative",
-    "You differentiated the log but not what is inside it. The chain rule also needs the derivative of "
-    "1 + e^z.",
-    ("sigmoid(X @ w)", "sigmoid(-X @ w)"),
-)
-logistic_gradient.mistake(
-    "rounded_predictions",
-    "You round each prediction to 0 or 1, which gives the perceptron's update. This loss is smooth, "
-    "and so is its derivative.",
-    ("sigmoid(X @ w)", "(X @ w > 0)"),
 )
 logistic_gradient.mistake(
     "extra_slope",
@@ -381,12 +357,6 @@ logistic_gradient.mistake(
     "divided_by_features",
     "You divide by the number of weights. The mean is over the N examples.",
     ("len(y)", "len(w)"),
-)
-logistic_gradient.mistake(
-    "exponential_overflows",
-    "Your result is right for ordinary scores, but not finite for huge ones, where an exponential "
-    "overflows. Your `sigmoid` is safe there.",
-    ("sigmoid(X @ w)", "np.exp(X @ w) / (1 + np.exp(X @ w))"),
 )
 
 
@@ -522,12 +492,20 @@ train_logistic.mistake(
     "Your intercept never moves. It has no penalty, but it still follows the loss's gradient.",
     ("    return w", "        w[0] = w_start[0]\n    return w"),
 )
-train_logistic.mistake(
-    "penalty_for_its_gradient",
-    "You add the penalty itself, which is one number. Each weight needs the penalty's derivative "
-    "with respect to that weight.",
-    ("+ decay", "+ lam * np.sum(w[1:] ** 2)"),
-)
+train_logistic.at("+ decay").mistakes("""
+    penalty_for_its_gradient: + lam * np.sum(w[1:] ** 2)
+        You add the penalty itself, which is one number. Each weight needs the penalty's derivative with
+        respect to that weight.
+    no_penalty:
+        `lam` has no effect on your weights. Add the penalty's gradient to the loss's.
+    penalty_rewards_size: - decay
+        Your penalty makes the weights grow. Its gradient is added to the loss's, and the step goes
+        against both.
+    decay_without_rate: + decay / lr
+        The learning rate must scale the penalty's gradient as well as the loss's.
+    penalty_averaged: + decay / len(batch)
+        You divide the penalty's gradient by the batch size. Only the loss is a mean.
+""")
 train_logistic.mistake(
     "stale_gradient",
     "You take the loss's gradient at `w_start` every time. Take it at the current weights.",
@@ -537,27 +515,6 @@ train_logistic.mistake(
     "stale_penalty",
     "You take the penalty's gradient at `w_start` every time. Take it at the current weights.",
     ("lam * w", "lam * w_start"),
-)
-train_logistic.mistake(
-    "no_penalty",
-    "`lam` has no effect on your weights. Add the penalty's gradient to the loss's.",
-    (" + decay", ""),
-)
-train_logistic.mistake(
-    "penalty_rewards_size",
-    "Your penalty makes the weights grow. Its gradient is added to the loss's, and the step goes "
-    "against both.",
-    ("+ decay", "- decay"),
-)
-train_logistic.mistake(
-    "decay_without_rate",
-    "The learning rate must scale the penalty's gradient as well as the loss's.",
-    ("+ decay", "+ decay / lr"),
-)
-train_logistic.mistake(
-    "penalty_averaged",
-    "You divide the penalty's gradient by the batch size. Only the loss is a mean.",
-    ("+ decay", "+ decay / len(batch)"),
 )
 train_logistic.mistake(
     "decay_after_the_step",
@@ -663,11 +620,15 @@ cheapest_decisions.mistake(
     "You have the costs the wrong way round. The more a miss costs, the more readily you should say 1.",
     ("= alarm_cost /", "= miss_cost /"),
 )
-cheapest_decisions.mistake(
-    "ignored_costs",
-    "You always give the likelier label. That is the cheaper one only when the two costs are equal.",
-    ("> threshold", "> 0.5"),
-)
+cheapest_decisions.at("> threshold").mistakes("""
+    ignored_costs: > 0.5
+        You always give the likelier label. That is the cheaper one only when the two costs are equal.
+    threshold_from_the_text: > 0.1
+        Your threshold is 0.1 whatever the costs. That suits only the costs of 9 and 1 in the text.
+    dearer_label: < threshold
+        You choose the label with the higher expected cost. Remember that a miss is the risk of saying
+        0.
+""")
 cheapest_decisions.mistake(
     "score_for_probability",
     "You treat the score as a probability. It is the log-odds, so convert it first.",
@@ -678,11 +639,6 @@ cheapest_decisions.mistake(
     "You compare the probability with the ratio of the costs. A false alarm happens only when the "
     "truth is 0, so its cost must be weighted by that chance.",
     ("(miss_cost + alarm_cost)", "miss_cost"),
-)
-cheapest_decisions.mistake(
-    "threshold_from_the_text",
-    "Your threshold is 0.1 whatever the costs. That suits only the costs of 9 and 1 in the text.",
-    ("> threshold", "> 0.1"),
 )
 cheapest_decisions.mistake(
     "probability_of_label_zero",
@@ -701,11 +657,6 @@ cheapest_decisions.mistake(
     "alarm_cost_ignored",
     "`alarm_cost` has no effect on your calls. A false alarm need not cost 1.",
     ("alarm_cost / (miss_cost + alarm_cost)", "1 / (miss_cost + 1)"),
-)
-cheapest_decisions.mistake(
-    "dearer_label",
-    "You choose the label with the higher expected cost. Remember that a miss is the risk of saying 0.",
-    ("> threshold", "< threshold"),
 )
 cheapest_decisions.mistake(
     "signed_labels",
@@ -793,11 +744,14 @@ def scores_far_apart(rng):
     return many_classes(rng, 6, 3, 4, scale=2000)
 
 
-class_log_probabilities.mistake(
-    "probabilities",
-    "Those are the probabilities. Return their logs, computed straight from the scores.",
-    ("shifted - np.log(", "np.exp(shifted) / ("),
-)
+class_log_probabilities.at("shifted - np.log(").mistakes("""
+    probabilities: np.exp(shifted) / (
+        Those are the probabilities. Return their logs, computed straight from the scores.
+    log_afterwards: np.log(np.exp(shifted) /
+        Your result is not finite when a probability is too small for a float. Check two things. Is it
+        the row's largest score that you subtract? And do you compute the probabilities before their
+        logs? Subtract the log of the sum instead of dividing by the sum.
+""")
 class_log_probabilities.mistake(
     "no_shift",
     "Your result is not finite for huge scores, whose exponentials overflow, or all round to 0. See "
@@ -809,13 +763,6 @@ class_log_probabilities.mistake(
     "Your result is not finite when one example's scores are far below another's. One shift for the "
     "whole table cannot suit both. Each row needs its own largest.",
     ("np.max(scores, axis=1, keepdims=True)", "np.max(scores)"),
-)
-class_log_probabilities.mistake(
-    "log_afterwards",
-    "Your result is not finite when a probability is too small for a float. Check two things. Is it "
-    "the row's largest score that you subtract? And do you compute the probabilities before their "
-    "logs? Subtract the log of the sum instead of dividing by the sum.",
-    ("shifted - np.log(", "np.log(np.exp(shifted) / "),
 )
 class_log_probabilities.mistake(
     "summed_over_examples",
@@ -842,17 +789,13 @@ class_log_probabilities.mistake(
     "terms to cancel.",
     ("np.exp(shifted)", "np.exp(scores)"),
 )
-class_log_probabilities.mistake(
-    "summed_over_everything",
-    "You sum over the whole table. Each example needs its own sum, over the classes.",
-    ("np.exp(shifted), axis=1, keepdims=True", "np.exp(shifted)"),
-)
-class_log_probabilities.mistake(
-    "sums_as_a_row",
-    "Your N sums have shape (N,), so numpy lines them up with the classes. Keep them as a column, of "
-    "shape (N, 1).",
-    ("np.exp(shifted), axis=1, keepdims=True", "np.exp(shifted), axis=1"),
-)
+class_log_probabilities.at("np.exp(shifted), axis=1, keepdims=True").mistakes("""
+    summed_over_everything: np.exp(shifted)
+        You sum over the whole table. Each example needs its own sum, over the classes.
+    sums_as_a_row: np.exp(shifted), axis=1
+        Your N sums have shape (N,), so numpy lines them up with the classes. Keep them as a column, of
+        shape (N, 1).
+""")
 class_log_probabilities.mistake(
     "shifted_only_the_sum",
     "You subtract the largest score inside the sum but not outside it. It must come off both terms to "
@@ -968,67 +911,47 @@ softmax_loss_and_gradient.mistake(
     "division.",
     ("log_p) / len(y)", "log_p)"),
 )
-softmax_loss_and_gradient.mistake(
-    "probability_for_its_log",
-    "Your loss averages the probabilities of the labels. It should average minus their logs.",
-    ("is_label * log_p", "is_label * np.exp(log_p)"),
-)
-softmax_loss_and_gradient.mistake(
-    "likeliest_for_label",
-    "Your loss uses each example's likeliest class. It should use the true label, however "
-    "unlikely.",
-    ("is_label * log_p", "np.max(log_p, axis=1)"),
-)
-softmax_loss_and_gradient.mistake(
-    "every_label_in_the_gradient",
-    "Your gradient subtracts 1 from every label's column in every row, as indexing with `[:, y]` "
-    "does. Each row has only one label.",
-    ("- is_label", "- is_label.any(axis=0)"),
-)
-softmax_loss_and_gradient.mistake(
-    "averaged_over_classes",
-    "Your loss is averaged over all N × K entries of the table. Each example gives one term, so divide "
-    "by N alone.",
-    ("-np.sum(is_label * log_p) / len(y)", "-np.mean(is_label * log_p)"),
-)
-softmax_loss_and_gradient.mistake(
-    "every_row_with_every_label",
-    "Indexing with `[:, y]` takes every label's column from every row. Each row needs only its own "
-    "label's entry, so index the rows with an array too.",
-    ("-np.sum(is_label * log_p) / len(y)", "-np.mean(np.asarray(log_p)[:, y])"),
-)
+softmax_loss_and_gradient.at("is_label * log_p").mistakes("""
+    probability_for_its_log: is_label * np.exp(log_p)
+        Your loss averages the probabilities of the labels. It should average minus their logs.
+    likeliest_for_label: np.max(log_p, axis=1)
+        Your loss uses each example's likeliest class. It should use the true label, however unlikely.
+    log_of_a_probability: np.log(np.exp(log_p)[is_label])
+        Your result is not finite when an example is sure and wrong. A probability rounds to 0 there, so
+        do not take its log or divide by it. Use the log-probabilities as they are.
+""")
+softmax_loss_and_gradient.at("- is_label").mistakes("""
+    every_label_in_the_gradient: - is_label.any(axis=0)
+        Your gradient subtracts 1 from every label's column in every row, as indexing with `[:, y]`
+        does. Each row has only one label.
+    label_as_a_number: - y[:, None]
+        You subtract the label's value from every class. A label only says which column is the true one.
+""")
+softmax_loss_and_gradient.at("-np.sum(is_label * log_p) / len(y)").mistakes("""
+    averaged_over_classes: -np.mean(is_label * log_p)
+        Your loss is averaged over all N × K entries of the table. Each example gives one term, so
+        divide by N alone.
+    every_row_with_every_label: -np.mean(np.asarray(log_p)[:, y])
+        Indexing with `[:, y]` takes every label's column from every row. Each row needs only its own
+        label's entry, so index the rows with an array too.
+""")
 softmax_loss_and_gradient.mistake(
     "logs_in_the_gradient",
     "Your gradient uses the log-probabilities. The first term of the derivative is the probability itself.",
     ("np.exp(log_p)", "np.asarray(log_p)"),
 )
-softmax_loss_and_gradient.mistake(
-    "downhill",
-    "Your gradient points downhill. Raising the true class's score lowers the loss, so that derivative "
-    "is the negative one.",
-    ("np.exp(log_p) - is_label", "is_label - np.exp(log_p)"),
-)
-softmax_loss_and_gradient.mistake(
-    "label_as_a_number",
-    "You subtract the label's value from every class. A label only says which column is the true one.",
-    ("- is_label", "- y[:, None]"),
-)
-softmax_loss_and_gradient.mistake(
-    "only_the_true_class",
-    "Only the true class gets a derivative. The other scores are in the sum too, so raising them raises "
-    "the loss.",
-    ("np.exp(log_p) - is_label", "np.exp(log_p) * is_label - is_label"),
-)
+softmax_loss_and_gradient.at("np.exp(log_p) - is_label").mistakes("""
+    downhill: is_label - np.exp(log_p)
+        Your gradient points downhill. Raising the true class's score lowers the loss, so that
+        derivative is the negative one.
+    only_the_true_class: np.exp(log_p) * is_label - is_label
+        Only the true class gets a derivative. The other scores are in the sum too, so raising them
+        raises the loss.
+""")
 softmax_loss_and_gradient.mistake(
     "classes_counted_from_labels",
     "You count the classes from the labels, but some classes may not occur. Take K from the shape of W.",
     ("W.shape[1]", "y.max() + 1"),
-)
-softmax_loss_and_gradient.mistake(
-    "log_of_a_probability",
-    "Your result is not finite when an example is sure and wrong. A probability rounds to 0 there, "
-    "so do not take its log or divide by it. Use the log-probabilities as they are.",
-    ("is_label * log_p", "np.log(np.exp(log_p)[is_label])"),
 )
 add_small_number_mistake(
     softmax_loss_and_gradient,

@@ -68,18 +68,16 @@ def longer_patterns(rng):
     return dict(wanted=wanted, k=int(rng.integers(1, D + 1)))
 
 
-threshold_gate.mistake(
-    "fires_one_short",
-    "Your gate also fires with only k - 1 inputs right. A score of exactly zero fires, so that count "
-    "must score below zero.",
-    ("(k - 0.5)", "(k - 1)"),
-)
-threshold_gate.mistake(
-    "needs_one_more",
-    "Your gate needs more than k inputs to be right. Exactly k should be enough, so the threshold "
-    "must not be above k.",
-    ("(k - 0.5)", "(k + 0.5)"),
-)
+threshold_gate.at("(k - 0.5)").mistakes("""
+    fires_one_short: (k - 1)
+        Your gate also fires with only k - 1 inputs right. A score of exactly zero fires, so that count
+        must score below zero.
+    needs_one_more: (k + 0.5)
+        Your gate needs more than k inputs to be right. Exactly k should be enough, so the threshold
+        must not be above k.
+    ignored_k: (len(wanted) - 0.5)
+        Your gate fires only when all D inputs are right. Any k of them should be enough.
+""")
 threshold_gate.mistake(
     "threshold_added",
     "Your bias adds the threshold. To ask whether a count reaches a threshold, subtract it.",
@@ -91,12 +89,13 @@ threshold_gate.mistake(
     "compares `w @ x + b` with zero.",
     ("wanted_off - (k - 0.5)", "k - 0.5 - wanted_off"),
 )
-threshold_gate.mistake(
-    "signs_swapped",
-    "Your weights have the wrong signs. Switching on an input that should be on must raise the "
-    "score.",
-    ("1.0, -1.0", "-1.0, 1.0"),
-)
+threshold_gate.at("1.0, -1.0").mistakes("""
+    signs_swapped: -1.0, 1.0
+        Your weights have the wrong signs. Switching on an input that should be on must raise the score.
+    lost_the_minus_x: 1.0, 0.0
+        Your bias makes room for the inputs that should be off, but their weights are 0. Each counts as
+        1 - x, so switching one on must lower the score.
+""")
 threshold_gate.mistake(
     "lost_the_ones",
     "Your gate is right only when every input should be on. An input that should be off counts as "
@@ -111,21 +110,10 @@ threshold_gate.mistake(
     ("wanted_off - (k", "-(k"),
 )
 threshold_gate.mistake(
-    "lost_the_minus_x",
-    "Your bias makes room for the inputs that should be off, but their weights are 0. Each counts "
-    "as 1 - x, so switching one on must lower the score.",
-    ("1.0, -1.0", "1.0, 0.0"),
-)
-threshold_gate.mistake(
     "ignored_wanted",
     "Your gate counts the inputs that are on. It should count those that have their wanted values.",
     ("1.0, -1.0", "1.0, 1.0"),
     ("wanted_off - (k", "-(k"),
-)
-threshold_gate.mistake(
-    "ignored_k",
-    "Your gate fires only when all D inputs are right. Any k of them should be enough.",
-    ("(k - 0.5)", "(len(wanted) - 0.5)"),
 )
 threshold_gate.mistake(
     "ones_subtracted",
@@ -213,11 +201,13 @@ xor_network.mistake(
     "take an even count below zero.",
     ("[-0.5]", "[0.0]"),
 )
-xor_network.mistake(
-    "all_votes_for",
-    "Your output fires as soon as any input is on, which is OR. Some hidden units must cancel others.",
-    ("1.0, -1.0", "1.0, 1.0"),
-)
+xor_network.at("1.0, -1.0").mistakes("""
+    all_votes_for: 1.0, 1.0
+        Your output fires as soon as any input is on, which is OR. Some hidden units must cancel others.
+    never_fires: -1.0, 1.0
+        Your output never fires. See which hidden units fire when one input is on: their output weights
+        must lift the score to zero or above. Are the signs the right way round?
+""")
 xor_network.mistake(
     "exactly_one",
     "Your network fires when exactly one input is on. Three is odd too, so a third hidden unit must "
@@ -230,35 +220,21 @@ xor_network.mistake(
     "them all.",
     ("np.ones((D, D))", "np.eye(D)"),
 )
-xor_network.mistake(
-    "never_fires",
-    "Your output never fires. See which hidden units fire when one input is on: their output weights "
-    "must lift the score to zero or above. Are the signs the right way round?",
-    ("1.0, -1.0", "-1.0, 1.0"),
-)
-xor_network.mistake(
-    "thresholds_from_zero",
-    "Your network fires on even counts. Is the first hidden unit firing when no input is on? It "
-    "should need one, and a score of exactly zero fires.",
-    ("0.5 - needed", "1 - needed"),
-)
-xor_network.mistake(
-    "thresholds_added",
-    "Your output is the same for every input, as if all the hidden units always fired. A bias must "
-    "subtract the count that its unit needs.",
-    ("0.5 - needed", "needed - 0.5"),
-)
-xor_network.mistake(
-    "flat_output_weights",
-    "Your `W2` is a vector. A layer's weights are a matrix with a column for each unit, even when "
-    "there is only one unit.",
-    ("votes[:, None]", "votes"),
-)
-xor_network.mistake(
-    "output_weights_as_a_row",
-    "Your `W2` is a row. It needs a row for each hidden unit, and one column for the output unit.",
-    ("votes[:, None]", "votes[None, :]"),
-)
+xor_network.at("0.5 - needed").mistakes("""
+    thresholds_from_zero: 1 - needed
+        Your network fires on even counts. Is the first hidden unit firing when no input is on? It
+        should need one, and a score of exactly zero fires.
+    thresholds_added: needed - 0.5
+        Your output is the same for every input, as if all the hidden units always fired. A bias must
+        subtract the count that its unit needs.
+""")
+xor_network.at("votes[:, None]").mistakes("""
+    flat_output_weights: votes
+        Your `W2` is a vector. A layer's weights are a matrix with a column for each unit, even when
+        there is only one unit.
+    output_weights_as_a_row: votes[None, :]
+        Your `W2` is a row. It needs a row for each hidden unit, and one column for the output unit.
+""")
 xor_network.mistake(
     "bias_as_a_number",
     "Your `b2` is a bare number. A layer's biases are a vector with an entry for each unit, even "
@@ -350,36 +326,27 @@ def no_leak(rng):
 
 
 RELU_BODY = "np.where(z > 0, z, leak * z)"
-relu.mistake(
-    "ignored_leak",
-    "Negative scores always give 0. With a leak, they should be scaled down and kept.",
-    ("leak * z", "0.0"),
-)
-relu.mistake(
-    "leak_as_a_value",
-    "Negative scores all give the leak itself. It is a slope, so it multiplies the score.",
-    ("leak * z", "leak"),
-)
+relu.at("leak * z").mistakes("""
+    ignored_leak: 0.0
+        Negative scores always give 0. With a leak, they should be scaled down and kept.
+    leak_as_a_value: leak
+        Negative scores all give the leak itself. It is a slope, so it multiplies the score.
+    fixed_leak: 0.1 * z
+        Your leak is always 0.1. Use the one that you are given, which may be 0.
+    leak_upwards: -leak * z
+        Negative scores come out positive. They are negative already, so the leak needs no minus sign.
+""")
 relu.mistake(
     "leak_as_a_floor",
     "You use the leak as a floor under the output. It is a slope, so it multiplies a negative score.",
     (RELU_BODY, "np.maximum(z, leak)"),
 )
-relu.mistake(
-    "fixed_leak",
-    "Your leak is always 0.1. Use the one that you are given, which may be 0.",
-    ("leak * z", "0.1 * z"),
-)
-relu.mistake(
-    "bend_at_the_leak",
-    "Your ramp bends where z equals the leak. It should bend at 0, whatever the leak is.",
-    ("z > 0", "z > leak"),
-)
-relu.mistake(
-    "leak_upwards",
-    "Negative scores come out positive. They are negative already, so the leak needs no minus sign.",
-    ("leak * z", "-leak * z"),
-)
+relu.at("z > 0").mistakes("""
+    bend_at_the_leak: z > leak
+        Your ramp bends where z equals the leak. It should bend at 0, whatever the leak is.
+    sides_swapped: z < 0
+        You keep the negative scores and shrink the positive ones. It should be the other way round.
+""")
 relu.mistake(
     "leak_on_both_sides",
     "The leak is added to positive scores too. They should pass through unchanged.",
@@ -389,11 +356,6 @@ relu.mistake(
     "step_for_ramp",
     "Positive scores all give 1. That is the ramp's slope, and we want its height.",
     (RELU_BODY, "np.where(z > 0, 1.0, leak)"),
-)
-relu.mistake(
-    "sides_swapped",
-    "You keep the negative scores and shrink the positive ones. It should be the other way round.",
-    ("z > 0", "z < 0"),
 )
 relu.mistake(
     "largest_entry",
@@ -482,18 +444,15 @@ def other_layers(rng):
     return dict(inputs=rng.normal(size=(N, D)), W=W, b=b, f=list(ACTIVATIONS)[rng.integers(3)])
 
 
-dense_layer.mistake("no_bias", "The biases are missing from your scores.", (" + b", ""))
-dense_layer.mistake(
-    "bias_subtracted",
-    "You subtract the biases, as if they were thresholds. A bias is added.",
-    (" + b", " - b"),
-)
-dense_layer.mistake(
-    "bias_as_a_column",
-    "You add `b` as a column, which gives a bias to each example. It has one for each unit, so "
-    "add it to every row.",
-    (" + b", " + b[:, None]"),
-)
+dense_layer.at("+ b").mistakes("""
+    no_bias:
+        The biases are missing from your scores.
+    bias_subtracted: - b
+        You subtract the biases, as if they were thresholds. A bias is added.
+    bias_as_a_column: + b[:, None]
+        You add `b` as a column, which gives a bias to each example. It has one for each unit, so add it
+        to every row.
+""")
 dense_layer.mistake(
     "bias_after_activation",
     "You add the bias after the activation. It is part of the score, and moves the place of the bend.",
@@ -505,16 +464,12 @@ dense_layer.mistake(
     "You treat each row of `W` as a unit. Here a unit is a column, so no transpose is needed.",
     ("@ W", "@ W.T"),
 )
-dense_layer.mistake(
-    "weights_on_the_left",
-    "You put `W` on the left, as books do when an example is a column. Our examples are rows.",
-    ("inputs @ W", "W @ inputs"),
-)
-dense_layer.mistake(
-    "entry_by_entry",
-    "`*` multiplies entry by entry. A score is a sum over the inputs, which takes a matrix product.",
-    ("inputs @ W", "inputs * W"),
-)
+dense_layer.at("inputs @ W").mistakes("""
+    weights_on_the_left: W @ inputs
+        You put `W` on the left, as books do when an example is a column. Our examples are rows.
+    entry_by_entry: inputs * W
+        `*` multiplies entry by entry. A score is a sum over the inputs, which takes a matrix product.
+""")
 dense_layer.mistake(
     "never_activated",
     "You return the scores even when there is an activation. Pass them through `f`.",
@@ -525,16 +480,12 @@ dense_layer.mistake(
     "You call `f` even when it is `None`. In that case the scores are the result.",
     ("unit_scores if f is None else ", ""),
 )
-dense_layer.mistake(
-    "always_relu",
-    "You use the ReLU whichever activation is asked for. Call the `f` that you are given.",
-    ("f(unit_scores)", "np.maximum(unit_scores, 0)"),
-)
-dense_layer.mistake(
-    "activated_the_inputs",
-    "You apply `f` to the inputs. It belongs after the weights and the bias, on the scores.",
-    ("f(unit_scores)", "f(inputs) @ W + b"),
-)
+dense_layer.at("f(unit_scores)").mistakes("""
+    always_relu: np.maximum(unit_scores, 0)
+        You use the ReLU whichever activation is asked for. Call the `f` that you are given.
+    activated_the_inputs: f(inputs) @ W + b
+        You apply `f` to the inputs. It belongs after the weights and the bias, on the scores.
+""")
 
 
 @dense_layer.variant
@@ -616,32 +567,34 @@ def deeper_networks(rng):
     return dict(X=X, layers=random_layers(rng, sizes), f=f)
 
 
-network_scores.mistake(
-    "activated_the_output",
-    "You apply the activation to the last layer too. Its scores must be free to take any value.",
-    ("None)", "f)"),
-)
-network_scores.mistake(
-    "no_activation",
-    "Your hidden layers have no activation. Every layer but the last passes its scores through `f`.",
-    ("biases, f)", "biases, None)"),
-)
-network_scores.mistake(
-    "always_relu",
-    "You use the ReLU whichever activation is asked for. Pass on the `f` that you are given.",
-    ("biases, f)", "biases, lambda z: np.maximum(z, 0))"),
-)
+network_scores.at("None)").mistakes("""
+    activated_the_output: f)
+        You apply the activation to the last layer too. Its scores must be free to take any value.
+    flattened: None).squeeze()
+        You drop an axis of length 1. Keep a row for each example and a column for each output unit,
+        even when there is only one.
+""")
+network_scores.at("biases, f)").mistakes("""
+    no_activation: biases, None)
+        Your hidden layers have no activation. Every layer but the last passes its scores through `f`.
+    always_relu: biases, lambda z: np.maximum(z, 0))
+        You use the ReLU whichever activation is asked for. Pass on the `f` that you are given.
+""")
 network_scores.mistake(
     "every_layer_reads_the_inputs",
     "Every hidden layer reads `X`. Only the first should: each later one reads the outputs of the "
     "layer before it.",
     ("= dense_layer(signal", "= dense_layer(X"),
 )
-network_scores.mistake(
-    "no_output_layer",
-    "You stop at the last hidden layer. The output layer still has to score its outputs.",
-    ("dense_layer(signal, *layers[-1], None)", "signal"),
-)
+network_scores.at("dense_layer(signal, *layers[-1], None)").mistakes("""
+    no_output_layer: signal
+        You stop at the last hidden layer. The output layer still has to score its outputs.
+    probabilities_for_scores: 1 / (1 + np.exp(-dense_layer(signal, *layers[-1], None)))
+        You pass the last layer through a sigmoid. Return its scores as they are: the loss reads them as
+        log-odds.
+    no_output_bias: signal @ layers[-1][0]
+        The last layer's biases are missing. It has no activation, but it does have biases.
+""")
 network_scores.mistake(
     "last_layer_twice",
     "Your loop runs through the last layer, and then you apply that layer again. Stop the loop one "
@@ -649,35 +602,16 @@ network_scores.mistake(
     ("layers[:-1]", "layers"),
 )
 network_scores.mistake(
-    "probabilities_for_scores",
-    "You pass the last layer through a sigmoid. Return its scores as they are: the loss reads "
-    "them as log-odds.",
-    (
-        "dense_layer(signal, *layers[-1], None)",
-        "1 / (1 + np.exp(-dense_layer(signal, *layers[-1], None)))",
-    ),
-)
-network_scores.mistake(
     "activated_twice",
     "You apply `f` twice in each hidden layer. `dense_layer` has applied it already.",
     ("dense_layer(signal, weights, biases, f)", "f(dense_layer(signal, weights, biases, f))"),
 )
-network_scores.mistake(
-    "no_output_bias",
-    "The last layer's biases are missing. It has no activation, but it does have biases.",
-    ("dense_layer(signal, *layers[-1], None)", "signal @ layers[-1][0]"),
-)
-network_scores.mistake(
-    "exactly_two_layers",
-    "Your code expects exactly two layers. The list may hold one, or many, so loop over it.",
-    ("signal = X", "signal, (_, _) = X, layers"),
-)
-network_scores.mistake(
-    "flattened",
-    "You drop an axis of length 1. Keep a row for each example and a column for each output unit, "
-    "even when there is only one.",
-    ("None)", "None).squeeze()"),
-)
+network_scores.at("signal = X").mistakes("""
+    exactly_two_layers: signal, (_, _) = X, layers
+        Your code expects exactly two layers. The list may hold one, or many, so loop over it.
+    activated_the_inputs: signal = f(X)
+        You apply `f` to `X` as well. The inputs go into the first layer as they are.
+""")
 network_scores.mistake(
     "popped_the_last_layer",
     "`pop` removes the layer from your caller's list, so the network shrinks at every call. Index "
@@ -685,11 +619,6 @@ network_scores.mistake(
     ("signal = X", "signal, last = X, layers.pop()"),
     ("layers[:-1]", "layers"),
     ("*layers[-1]", "*last"),
-)
-network_scores.mistake(
-    "activated_the_inputs",
-    "You apply `f` to `X` as well. The inputs go into the first layer as they are.",
-    ("signal = X", "signal = f(X)"),
 )
 
 
@@ -768,37 +697,34 @@ def more_layers(rng):
     return dict(layers=random_layers(rng, rng.integers(1, 6, size=rng.integers(4, 8))))
 
 
-collapse_linear_layers.mistake(
-    "biases_added",
-    "You add the biases as they are. An earlier bias goes through every later layer's weights first.",
-    ("b_so_far @ W_next + b_next", "b_so_far + b_next"),
-)
-collapse_linear_layers.mistake(
-    "only_the_last_bias",
-    "You keep only the last bias. The earlier ones change what the last layer reads, so they count too.",
-    ("b_so_far @ W_next + b_next", "b_next"),
-)
+collapse_linear_layers.at("b_so_far @ W_next + b_next").mistakes("""
+    biases_added: b_so_far + b_next
+        You add the biases as they are. An earlier bias goes through every later layer's weights first.
+    only_the_last_bias: b_next
+        You keep only the last bias. The earlier ones change what the last layer reads, so they count
+        too.
+    bias_added_too_soon: (b_so_far + b_next) @ W_next
+        You pass each layer's bias through that layer's own weights. It is added after them.
+""")
 collapse_linear_layers.mistake(
     "later_biases_lost",
     "You carry the first bias through, but each later layer adds a bias of its own.",
     (" + b_next", ""),
 )
-collapse_linear_layers.mistake(
-    "product_reversed",
-    "Your matrices are multiplied in the wrong order. Examples are rows, so X meets the first layer's "
-    "weights first, and each later matrix goes on the right.",
-    ("W_so_far @ W_next", "W_next @ W_so_far"),
-)
-collapse_linear_layers.mistake(
-    "bias_as_a_column",
-    "You multiply the bias from the wrong side. It is added to rows, so it is a row itself.",
-    ("b_so_far @ W_next", "W_next @ b_so_far"),
-)
-collapse_linear_layers.mistake(
-    "entry_by_entry",
-    "`*` multiplies entry by entry. One layer after another is a matrix product.",
-    ("W_so_far @ W_next", "W_so_far * W_next"),
-)
+collapse_linear_layers.at("W_so_far @ W_next").mistakes("""
+    product_reversed: W_next @ W_so_far
+        Your matrices are multiplied in the wrong order. Examples are rows, so X meets the first layer's
+        weights first, and each later matrix goes on the right.
+    entry_by_entry: W_so_far * W_next
+        `*` multiplies entry by entry. One layer after another is a matrix product.
+""")
+collapse_linear_layers.at("b_so_far @ W_next").mistakes("""
+    bias_as_a_column: W_next @ b_so_far
+        You multiply the bias from the wrong side. It is added to rows, so it is a row itself.
+    bias_through_the_product: b_so_far @ W_so_far
+        You pass the bias through the product of all the weights so far. It was added after the earlier
+        weights, so only the later ones act on it.
+""")
 collapse_linear_layers.mistake(
     "all_entry_by_entry",
     "You multiply the weights and biases with `*`, as in the example with one unit. With more "
@@ -806,27 +732,12 @@ collapse_linear_layers.mistake(
     ("W_so_far @ W_next", "W_so_far * W_next"),
     ("b_so_far @ W_next", "b_so_far * W_next"),
 )
-collapse_linear_layers.mistake(
-    "bias_added_too_soon",
-    "You pass each layer's bias through that layer's own weights. It is added after them.",
-    ("b_so_far @ W_next + b_next", "(b_so_far + b_next) @ W_next"),
-)
-collapse_linear_layers.mistake(
-    "only_two_layers",
-    "You join the first two layers and stop. Carry on until all of them are one.",
-    ("layers[1:]", "layers[1:2]"),
-)
-collapse_linear_layers.mistake(
-    "bias_through_the_product",
-    "You pass the bias through the product of all the weights so far. It was added after the earlier "
-    "weights, so only the later ones act on it.",
-    ("b_so_far @ W_next", "b_so_far @ W_so_far"),
-)
-collapse_linear_layers.mistake(
-    "first_layer_twice",
-    "You begin with the first layer, and then your loop applies it again.",
-    ("layers[1:]", "layers"),
-)
+collapse_linear_layers.at("layers[1:]").mistakes("""
+    only_two_layers: layers[1:2]
+        You join the first two layers and stop. Carry on until all of them are one.
+    first_layer_twice: layers
+        You begin with the first layer, and then your loop applies it again.
+""")
 
 
 @collapse_linear_layers.wrong(
@@ -920,11 +831,13 @@ ramp_weights.mistake(
     "The first ramp's weight is missing. The network is level before the first knot, and turns there too.",
     (", prepend=0", ""),
 )
-ramp_weights.mistake(
-    "first_ramp_flat",
-    "Your first weight is 0. The first ramp alone has to supply the slope of the first stretch.",
-    ("prepend=0", "prepend=stretch_slopes[0]"),
-)
+ramp_weights.at("prepend=0").mistakes("""
+    first_ramp_flat: prepend=stretch_slopes[0]
+        Your first weight is 0. The first ramp alone has to supply the slope of the first stretch.
+    wrapped_round: prepend=stretch_slopes[-1]
+        Your first weight uses the last stretch's slope: an index of -1 wraps round. Before the first
+        knot the slope is 0.
+""")
 ramp_weights.mistake(
     "minus_the_last_weight",
     "You subtract the previous ramp's weight from each slope. All the earlier ramps are still "
@@ -949,27 +862,17 @@ ramp_weights.mistake(
     ("np.diff(heights) / np.diff(knots)", "np.diff(knots) / np.diff(heights)"),
 )
 ramp_weights.mistake(
-    "wrapped_round",
-    "Your first weight uses the last stretch's slope: an index of -1 wraps round. Before the first "
-    "knot the slope is 0.",
-    ("prepend=0", "prepend=stretch_slopes[-1]"),
-)
-ramp_weights.mistake(
     "summed_the_slopes",
     "You add the slopes up. It is the weights that add up to the slopes, so you need the reverse.",
     (TURNS, "np.cumsum(stretch_slopes)"),
 )
-ramp_weights.mistake(
-    "no_bias",
-    "Your bias is 0. At the first knot no ramp has begun, so the bias alone must reach the first dot.",
-    ("heights[0]", "0.0"),
-)
-ramp_weights.mistake(
-    "intercept_for_bias",
-    "Your bias is the first stretch's height at x = 0. The ramps start from their knots, so all are "
-    "0 at the first knot, wherever that is.",
-    ("heights[0]", "heights[0] - turns[0] * knots[0]"),
-)
+ramp_weights.at("heights[0]").mistakes("""
+    no_bias: 0.0
+        Your bias is 0. At the first knot no ramp has begun, so the bias alone must reach the first dot.
+    intercept_for_bias: heights[0] - turns[0] * knots[0]
+        Your bias is the first stretch's height at x = 0. The ramps start from their knots, so all are 0
+        at the first knot, wherever that is.
+""")
 
 
 @ramp_weights.variant
@@ -1022,38 +925,26 @@ def other_sizes(rng):
     return dict(sizes=rng.integers(1, 200, size=rng.integers(3, 9)).tolist())
 
 
-count_network_parameters.mistake(
-    "no_biases", "You count only the weights. Every unit has a bias too.", (" + units", "")
-)
-count_network_parameters.mistake(
-    "one_bias_a_layer",
-    "You count one bias for each layer. Each of its units has its own.",
-    (" + units", " + 1"),
-)
-count_network_parameters.mistake(
-    "a_bias_for_each_input",
-    "You count a bias for each of a layer's inputs. Biases belong to its units.",
-    (" + units", " + reads"),
-)
-count_network_parameters.mistake(
-    "inputs_have_biases",
-    "You count biases for the inputs too. They are only the data, and have no parameters.",
-    ("total = 0", "total = sizes[0]"),
-)
-count_network_parameters.mistake(
-    "no_output_biases",
-    "The output layer's biases are missing. It has no activation, but it does have biases.",
-    ("total = 0", "total = -sizes[-1]"),
-)
+count_network_parameters.at("+ units").mistakes("""
+    no_biases:
+        You count only the weights. Every unit has a bias too.
+    one_bias_a_layer: + 1
+        You count one bias for each layer. Each of its units has its own.
+    a_bias_for_each_input: + reads
+        You count a bias for each of a layer's inputs. Biases belong to its units.
+""")
+count_network_parameters.at("total = 0").mistakes("""
+    inputs_have_biases: total = sizes[0]
+        You count biases for the inputs too. They are only the data, and have no parameters.
+    no_output_biases: total = -sizes[-1]
+        The output layer's biases are missing. It has no activation, but it does have biases.
+    wrapped_round: total = (sizes[-1] + 1) * sizes[0]
+        You also count a layer from the outputs back to the inputs: an index of -1 wraps round.
+""")
 count_network_parameters.mistake(
     "only_the_last_layer",
     "That is the last layer alone. Add each layer's count to the total.",
     ("total +=", "total ="),
-)
-count_network_parameters.mistake(
-    "wrapped_round",
-    "You also count a layer from the outputs back to the inputs: an index of -1 wraps round.",
-    ("total = 0", "total = (sizes[-1] + 1) * sizes[0]"),
 )
 count_network_parameters.mistake(
     "no_output_layer",

@@ -69,31 +69,21 @@ def other_networks(rng):
     return dict(layers=layers, X=X, activation=str(rng.choice(NAMES)))
 
 
-forward_with_cache.mistake(
-    "activated_scores",
-    "You apply the activation to the scores too. The last layer is linear.",
-    ("number < len", "number <= len"),
-)
-forward_with_cache.mistake(
-    "last_hidden_layer_linear",
-    "The last hidden layer has lost its activation. Only the layer that gives the scores goes without.",
-    ("number < len", "number + 1 < len"),
-)
-forward_with_cache.mistake(
-    "no_inputs_in_the_cache",
-    "The list should begin with `X`. The first layer's gradient will need it.",
-    ("return cache", "return cache[1:]"),
-)
-forward_with_cache.mistake(
-    "no_scores_in_the_cache",
-    "The list stops at the last hidden layer. It should end with the scores.",
-    ("return cache", "return cache[:-1]"),
-)
-forward_with_cache.mistake(
-    "only_the_scores",
-    "You return only the scores. The backward pass will need every layer's output, so keep them all.",
-    ("return cache", "return cache[-1]"),
-)
+forward_with_cache.at("number < len").mistakes("""
+    activated_scores: number <= len
+        You apply the activation to the scores too. The last layer is linear.
+    last_hidden_layer_linear: number + 1 < len
+        The last hidden layer has lost its activation. Only the layer that gives the scores goes
+        without.
+""")
+forward_with_cache.at("return cache").mistakes("""
+    no_inputs_in_the_cache: return cache[1:]
+        The list should begin with `X`. The first layer's gradient will need it.
+    no_scores_in_the_cache: return cache[:-1]
+        The list stops at the last hidden layer. It should end with the scores.
+    only_the_scores: return cache[-1]
+        You return only the scores. The backward pass will need every layer's output, so keep them all.
+""")
 forward_with_cache.mistake(
     "no_biases", "The biases are missing from the weighted sums.", ("@ W + b", "@ W")
 )
@@ -102,11 +92,12 @@ forward_with_cache.mistake(
     "You add the bias after the activation. It is part of the weighted sum, which goes in.",
     ("[activation](z)", "[activation](z - b) + b"),
 )
-forward_with_cache.mistake(
-    "always_tanh",
-    "You always use tanh. Look up the activation that you are given in `ACTIVATIONS`.",
-    ("ACTIVATIONS[activation]", "np.tanh"),
-)
+forward_with_cache.at("ACTIVATIONS[activation]").mistakes("""
+    always_tanh: np.tanh
+        You always use tanh. Look up the activation that you are given in `ACTIVATIONS`.
+    called_the_name: activation
+        `activation` is only a name, such as 'tanh'. Look up its function in `ACTIVATIONS`.
+""")
 forward_with_cache.mistake(
     "every_layer_reads_X",
     "Every layer reads `X`. Each should read the output of the layer before it.",
@@ -116,11 +107,6 @@ forward_with_cache.mistake(
     "no_activation",
     "Your hidden layers put out their weighted sums as they are. Apply the activation to them.",
     ("ACTIVATIONS[activation](z)", "z"),
-)
-forward_with_cache.mistake(
-    "called_the_name",
-    "`activation` is only a name, such as 'tanh'. Look up its function in `ACTIVATIONS`.",
-    ("ACTIVATIONS[activation]", "activation"),
 )
 forward_with_cache.mistake(
     "no_last_bias",
@@ -210,16 +196,20 @@ squared_loss_delta.mistake(
     "Your loss is a mean, but your `delta` is the derivative of the sum. The 1/N belongs in both.",
     ("2 * misses / len(Y)", "2 * misses"),
 )
-squared_loss_delta.mistake(
-    "sum_for_mean",
-    "You add over the examples. The loss is their mean, and its derivative has the same 1/N.",
-    ("/ len(Y), 2 * misses / len(Y)", ", 2 * misses"),
-)
-squared_loss_delta.mistake(
-    "lost_the_two",
-    "Your `delta` is half the right one. Differentiating a square brings down a 2.",
-    ("2 * misses", "misses"),
-)
+squared_loss_delta.at("/ len(Y), 2 * misses / len(Y)").mistakes("""
+    sum_for_mean: , 2 * misses
+        You add over the examples. The loss is their mean, and its derivative has the same 1/N.
+    both_over_all_entries: / Y.size, 2 * misses / Y.size
+        You divide by N × K. Add over an example's scores, and average over the N examples only.
+    divided_by_K: / Y.shape[1], 2 * misses / Y.shape[1]
+        You divide by K, the number of columns. The examples are the rows.
+""")
+squared_loss_delta.at("2 * misses").mistakes("""
+    lost_the_two: misses
+        Your `delta` is half the right one. Differentiating a square brings down a 2.
+    merged_the_examples: 2 * misses.sum(axis=0)
+        You added the error terms over the examples. Each example keeps its own row.
+""")
 squared_loss_delta.mistake(
     "half_the_loss",
     "Both results are halved. Some books put a half in front of this loss, but ours has none.",
@@ -235,21 +225,6 @@ squared_loss_delta.mistake(
     "Your loss divides by N × K, as `np.mean` of the whole array does. Add over an example's scores, "
     "and average over the examples only.",
     ("np.sum(misses**2) / len(Y)", "np.mean(misses**2)"),
-)
-squared_loss_delta.mistake(
-    "both_over_all_entries",
-    "You divide by N × K. Add over an example's scores, and average over the N examples only.",
-    ("/ len(Y), 2 * misses / len(Y)", "/ Y.size, 2 * misses / Y.size"),
-)
-squared_loss_delta.mistake(
-    "merged_the_examples",
-    "You added the error terms over the examples. Each example keeps its own row.",
-    ("2 * misses", "2 * misses.sum(axis=0)"),
-)
-squared_loss_delta.mistake(
-    "divided_by_K",
-    "You divide by K, the number of columns. The examples are the rows.",
-    ("/ len(Y), 2 * misses / len(Y)", "/ Y.shape[1], 2 * misses / Y.shape[1]"),
 )
 squared_loss_delta.mistake(
     "squared_the_sum",
@@ -371,70 +346,49 @@ previous_delta.mistake(
     "That is the derivative with respect to the hidden outputs. One link remains: the activation's slope.",
     ("slopes[activation] * ", ""),
 )
-previous_delta.mistake(
-    "output_for_slope",
-    "You multiply by the activation's value. The chain rule asks for its slope.",
-    ("slopes[activation]", "o"),
-)
+previous_delta.at("slopes[activation]").mistakes("""
+    output_for_slope: o
+        You multiply by the activation's value. The chain rule asks for its slope.
+    always_tanh: slopes['tanh']
+        You use the slope of tanh for every activation. Each has its own.
+""")
 previous_delta.mistake(
     "no_transpose",
     "You go back through W as it stands. Unit i's outgoing weights are row i of W, so the way back "
     "is through the transpose.",
     ("W.T", "W"),
 )
-previous_delta.mistake(
-    "relu_never_off",
-    "Your ReLU has slope 1 everywhere. Its output is never negative: an output of exactly 0 is what "
-    "tells you that it is off.",
-    ("o > 0", "o >= 0"),
-)
-previous_delta.mistake(
-    "relu_value_for_slope",
-    "For the ReLU you multiply by the output. Where it is on, its slope is the same however large z is.",
-    ("o > 0", "o"),
-)
-previous_delta.mistake(
-    "relu_on_the_error_terms",
-    "You switch off the negative error terms. Whether a ReLU lets one through depends on its output "
-    "in the forward pass, not on the error term's sign.",
-    ("o > 0", "delta @ W.T > 0"),
-)
-previous_delta.mistake(
-    "always_tanh",
-    "You use the slope of tanh for every activation. Each has its own.",
-    ("slopes[activation]", "slopes['tanh']"),
-)
-previous_delta.mistake(
-    "squared_the_difference",
-    "In the slope of tanh, only the output is squared, not the whole difference.",
-    ("1 - o**2", "(1 - o) ** 2"),
-)
-previous_delta.mistake(
-    "averaged_again",
-    "You divide by N. That factor is already inside the error terms that you are given.",
-    ("(delta @ W.T)", "(delta @ W.T) / len(o)"),
-)
-previous_delta.mistake(
-    "tanh_without_the_square",
-    "Your slope for tanh is 1 - o. The output should be squared.",
-    ("1 - o**2", "1 - o"),
-)
+previous_delta.at("o > 0").mistakes("""
+    relu_never_off: o >= 0
+        Your ReLU has slope 1 everywhere. Its output is never negative: an output of exactly 0 is what
+        tells you that it is off.
+    relu_value_for_slope: o
+        For the ReLU you multiply by the output. Where it is on, its slope is the same however large z
+        is.
+    relu_on_the_error_terms: delta @ W.T > 0
+        You switch off the negative error terms. Whether a ReLU lets one through depends on its output
+        in the forward pass, not on the error term's sign.
+""")
+previous_delta.at("1 - o**2").mistakes("""
+    squared_the_difference: (1 - o) ** 2
+        In the slope of tanh, only the output is squared, not the whole difference.
+    tanh_without_the_square: 1 - o
+        Your slope for tanh is 1 - o. The output should be squared.
+""")
+previous_delta.at("(delta @ W.T)").mistakes("""
+    averaged_again: (delta @ W.T) / len(o)
+        You divide by N. That factor is already inside the error terms that you are given.
+    slopes_too_soon: delta @ W.T
+        You multiply by the slopes before going back through W, but they belong to the hidden layer's
+        units. `a * b @ c` is worked from the left, so the matrix product needs brackets.
+    only_the_slopes: 1.0
+        Those are the slopes alone. Multiply them by the error terms that come back through W.
+""")
 previous_delta.mistake(
     "sigmoid_falls",
     "Your slope for the sigmoid is negative, but the sigmoid rises. Its derivative has two minus "
     "signs, which cancel.",
     ("o * (1 - o)", "o * (o - 1)"),
-)
-previous_delta.mistake(
-    "slopes_too_soon",
-    "You multiply by the slopes before going back through W, but they belong to the hidden layer's "
-    "units. `a * b @ c` is worked from the left, so the matrix product needs brackets.",
-    ("(delta @ W.T)", "delta @ W.T"),
-)
-previous_delta.mistake(
-    "only_the_slopes",
-    "Those are the slopes alone. Multiply them by the error terms that come back through W.",
-    ("(delta @ W.T)", "1.0"),
 )
 
 
@@ -540,17 +494,13 @@ def last_layer_first(gradients, layers, outputs, delta, activation):
     return named
 
 
-backward_pass.mistake(
-    "last_layer_first",
-    "The gradients are in the order in which you found them. Return them in the order of `layers`.",
-    ("found[::-1]", "found"),
-)
-backward_pass.mistake(
-    "no_last_layer",
-    "The last layer's gradient is missing. Record it, from the `delta` that you are given, before "
-    "the first step back.",
-    ("found[::-1]", "found[:0:-1]"),
-)
+backward_pass.at("found[::-1]").mistakes("""
+    last_layer_first: found
+        The gradients are in the order in which you found them. Return them in the order of `layers`.
+    no_last_layer: found[:0:-1]
+        The last layer's gradient is missing. Record it, from the `delta` that you are given, before the
+        first step back.
+""")
 backward_pass.mistake(
     "no_first_layer",
     "The first layer's gradient is missing. It needs no further step back, but it has parameters too.",
@@ -566,21 +516,18 @@ backward_pass.mistake(
     "Your W gradients are right, but each b gradient is a mean over the examples. It is a sum too.",
     ("delta.sum", "delta.mean"),
 )
-backward_pass.mistake(
-    "biases_over_the_units",
-    "Your b gradients add over the units. Each unit has its own bias, so add over the examples.",
-    ("axis=0", "axis=1"),
-)
-backward_pass.mistake(
-    "biases_not_summed",
-    "Your b gradients have a row for each example. The examples share one bias, so add their rows.",
-    ("delta.sum(axis=0)", "delta"),
-)
-backward_pass.mistake(
-    "biases_as_rows",
-    "Your b gradients have the shape (1, outputs). They should have the shape of b, (outputs,).",
-    ("axis=0", "axis=0, keepdims=True"),
-)
+backward_pass.at("axis=0").mistakes("""
+    biases_over_the_units: axis=1
+        Your b gradients add over the units. Each unit has its own bias, so add over the examples.
+    biases_as_rows: axis=0, keepdims=True
+        Your b gradients have the shape (1, outputs). They should have the shape of b, (outputs,).
+""")
+backward_pass.at("delta.sum(axis=0)").mistakes("""
+    biases_not_summed: delta
+        Your b gradients have a row for each example. The examples share one bias, so add their rows.
+    one_example_for_the_biases: delta[0]
+        Your b gradients come from the first example alone. Add the error terms of all the examples.
+""")
 backward_pass.mistake(
     "transposed_gradients",
     "Your W gradients are transposed. Like W, each has a row for every input to the layer.",
@@ -613,11 +560,6 @@ backward_pass.mistake(
     "mean_for_the_weights",
     "Your b gradients are right, but each W gradient is divided by N. The 1/N is already inside `delta`.",
     (".T @ delta", ".T @ delta / len(delta)"),
-)
-backward_pass.mistake(
-    "one_example_for_the_biases",
-    "Your b gradients come from the first example alone. Add the error terms of all the examples.",
-    ("delta.sum(axis=0)", "delta[0]"),
 )
 backward_pass.mistake(
     "no_slopes",
@@ -782,11 +724,12 @@ def partly_wrong_claims(rng):
     return dict(layers=layers, gradients=claims, eps=10 ** rng.uniform(-4, -1))
 
 
-gradient_check.mistake(
-    "lost_the_two",
-    "Your estimates are twice too large. The two points are 2 × eps apart.",
-    ("(2 * eps)", "eps"),
-)
+gradient_check.at("(2 * eps)").mistakes("""
+    lost_the_two: eps
+        Your estimates are twice too large. The two points are 2 × eps apart.
+    times_eps: 2 * eps
+        Your estimates are multiplied by eps. `a / 2 * eps` divides by 2 alone, so it needs brackets.
+""")
 gradient_check.mistake(
     "one_sided",
     "You nudge one way only, which is much less accurate. Take the loss on both sides of the value.",
@@ -842,11 +785,6 @@ gradient_check.mistake(
     "reversed_difference",
     "Your estimates have the wrong sign. The rise is the loss above minus the loss below.",
     ("above - below", "below - above"),
-)
-gradient_check.mistake(
-    "times_eps",
-    "Your estimates are multiplied by eps. `a / 2 * eps` divides by 2 alone, so it needs brackets.",
-    ("(2 * eps)", "2 * eps"),
 )
 add_small_number_mistake(
     gradient_check,
@@ -996,31 +934,33 @@ def huge_scores(rng):
     return dict(scores=rng.normal(size=(5, 3)) * 2000, y=rng.integers(3, size=5))
 
 
-cross_entropy.mistake(
-    "delta_of_the_sum",
-    "Your loss is a mean, but your `delta` is the derivative of the sum. The 1/N belongs in both.",
-    ("- wanted) / len(y)", "- wanted)"),
-)
+cross_entropy.at("- wanted) / len(y)").mistakes("""
+    delta_of_the_sum: - wanted)
+        Your loss is a mean, but your `delta` is the derivative of the sum. The 1/N belongs in both.
+    divided_one_term: - wanted / len(y))
+        In your `delta`, the 1/N reaches the label's term but not the probabilities. It multiplies both.
+""")
 cross_entropy.mistake(
     "loss_is_a_sum",
     "Your loss adds over the examples. It should be their mean.",
     ("* log_chances) / len(y)", "* log_chances)"),
 )
-cross_entropy.mistake(
-    "reversed_delta",
-    "Your `delta` has the wrong sign. Raising the label's score lowers the loss, so its entry is negative.",
-    ("np.exp(log_chances) - wanted", "wanted - np.exp(log_chances)"),
-)
-cross_entropy.mistake(
-    "forgot_the_label",
-    "Your `delta` comes from the log of the sum alone. The label's score appears in the loss once more.",
-    (" - wanted)", ")"),
-)
-cross_entropy.mistake(
-    "only_the_label",
-    "Your `delta` is zero except at the label. Every score is in the sum, so every score has a derivative.",
-    ("np.exp(log_chances) - wanted", "wanted * (np.exp(log_chances) - 1)"),
-)
+cross_entropy.at("np.exp(log_chances) - wanted").mistakes("""
+    reversed_delta: wanted - np.exp(log_chances)
+        Your `delta` has the wrong sign. Raising the label's score lowers the loss, so its entry is
+        negative.
+    only_the_label: wanted * (np.exp(log_chances) - 1)
+        Your `delta` is zero except at the label. Every score is in the sum, so every score has a
+        derivative.
+""")
+cross_entropy.at("- wanted)").mistakes("""
+    forgot_the_label: )
+        Your `delta` comes from the log of the sum alone. The label's score appears in the loss once
+        more.
+    subtracted_the_label: - y[:, None])
+        You subtract the label's number from every probability. A label is a position: only the entry
+        there changes.
+""")
 cross_entropy.mistake(
     "log_likelihood",
     "Your loss is the mean log-probability of the labels. The loss is minus that.",
@@ -1064,17 +1004,6 @@ cross_entropy.mistake(
     "In your loss, the sum uses the lowered scores, and the label's term the original ones. The "
     "shift cancels only if it is in both.",
     ("wanted * log_chances", "wanted * (log_chances + scores - lowered)"),
-)
-cross_entropy.mistake(
-    "subtracted_the_label",
-    "You subtract the label's number from every probability. A label is a position: only the entry "
-    "there changes.",
-    ("- wanted)", "- y[:, None])"),
-)
-cross_entropy.mistake(
-    "divided_one_term",
-    "In your `delta`, the 1/N reaches the label's term but not the probabilities. It multiplies both.",
-    ("- wanted) / len(y)", "- wanted / len(y))"),
 )
 cross_entropy.mistake(
     "lost_an_axis",
@@ -1137,37 +1066,33 @@ initial_scale.mistake(
     "That is the variance of the weights, σ². Return their standard deviation.",
     ("np.sqrt(", "("),
 )
-initial_scale.mistake(
-    "ignored_the_activation",
-    "That is right only for a leak of 1. A smaller leak loses part of the mean square, and the "
-    "weights must make up for it.",
-    ("(1 + leak**2) / 2", "1"),
-)
-initial_scale.mistake(
-    "always_relu",
-    "That is right only for a leak of 0. With a leak, the negative half adds to the mean square too.",
-    ("(1 + leak**2) / 2", "0.5"),
-)
+initial_scale.at("(1 + leak**2) / 2").mistakes("""
+    ignored_the_activation: 1
+        That is right only for a leak of 1. A smaller leak loses part of the mean square, and the
+        weights must make up for it.
+    always_relu: 0.5
+        That is right only for a leak of 0. With a leak, the negative half adds to the mean square too.
+    squared_the_mean: ((1 + leak) / 2) ** 2
+        You averaged the two slopes and then squared. A mean square squares first, and then averages.
+    lost_the_half: 1 + leak**2
+        You add the positive and negative cases in full. Each happens only half of the time.
+    halved_one_case: 0.5 + leak**2
+        You count the negative case in full. Like the positive one, it happens half of the time.
+""")
 initial_scale.mistake(
     "leak_not_squared",
     "You are right at leaks of 0 and 1, but not between. If z is multiplied by α, what is z² multiplied by?",
     ("leak**2", "leak"),
 )
-initial_scale.mistake(
-    "squared_the_mean",
-    "You averaged the two slopes and then squared. A mean square squares first, and then averages.",
-    ("(1 + leak**2) / 2", "((1 + leak) / 2) ** 2"),
-)
-initial_scale.mistake(
-    "lost_the_half",
-    "You add the positive and negative cases in full. Each happens only half of the time.",
-    ("(1 + leak**2) / 2", "1 + leak**2"),
-)
-initial_scale.mistake(
-    "share_on_top",
-    "Your weights shrink as the activation keeps less. They should grow, to make up for it.",
-    ("1 / (M * share_kept)", "share_kept / M"),
-)
+initial_scale.at("1 / (M * share_kept)").mistakes("""
+    share_on_top: share_kept / M
+        Your weights shrink as the activation keeps less. They should grow, to make up for it.
+    leak_on_top: 4 * share_kept / M
+        Your σ grows with the leak. A larger leak lets more through, so it needs smaller weights. Check
+        your brackets.
+    upside_down: M * share_kept
+        That is 1/σ. The more inputs a unit adds up, the smaller each weight must be.
+""")
 initial_scale.mistake(
     "M_outside_the_root",
     "Your σ falls as 1/M. It is σ² that is multiplied by M, so M belongs under the root.",
@@ -1178,22 +1103,6 @@ initial_scale.mistake(
     "You square 1 + α as a whole. The positive and negative cases never happen together, so square "
     "each on its own.",
     ("(1 + leak**2)", "(1 + leak) ** 2"),
-)
-initial_scale.mistake(
-    "leak_on_top",
-    "Your σ grows with the leak. A larger leak lets more through, so it needs smaller weights. "
-    "Check your brackets.",
-    ("1 / (M * share_kept)", "4 * share_kept / M"),
-)
-initial_scale.mistake(
-    "upside_down",
-    "That is 1/σ. The more inputs a unit adds up, the smaller each weight must be.",
-    ("1 / (M * share_kept)", "M * share_kept"),
-)
-initial_scale.mistake(
-    "halved_one_case",
-    "You count the negative case in full. Like the positive one, it happens half of the time.",
-    ("(1 + leak**2) / 2", "0.5 + leak**2"),
 )
 
 
@@ -1299,18 +1208,19 @@ def other_steps(rng):
     return dict(layers=layers, X=X, targets=targets, lr=lr, activation=activation)
 
 
-backprop_step.mistake(
-    "uphill",
-    "You step along the gradient, which points uphill.",
-    ("W - lr * dW, b - lr * db", "W + lr * dW, b + lr * db"),
-)
+backprop_step.at("W - lr * dW, b - lr * db").mistakes("""
+    uphill: W + lr * dW, b + lr * db
+        You step along the gradient, which points uphill.
+    no_learning_rate: W - dW, b - db
+        You step by the whole gradient. Scale it by the learning rate.
+    updated_in_place: np.subtract(W, lr * dW, W), np.subtract(b, lr * db, b)
+        You change the caller's network. `-=` alters an array in place, and assigning to `layers[i]`
+        alters the list. Build new arrays, in a new list.
+    only_the_steps: -lr * dW, -lr * db
+        You return the steps themselves. Add each to the parameter that it moves.
+""")
 backprop_step.mistake(
     "frozen_biases", "Your biases never move. They are parameters too.", ("b - lr * db", "b")
-)
-backprop_step.mistake(
-    "no_learning_rate",
-    "You step by the whole gradient. Scale it by the learning rate.",
-    ("W - lr * dW, b - lr * db", "W - dW, b - db"),
 )
 backprop_step.mistake(
     "averaged_again",
@@ -1325,42 +1235,23 @@ backprop_step.mistake(
         "return loss_and_delta(forward_with_cache(moved, X, activation)[-1], targets)[0],",
     ),
 )
-backprop_step.mistake(
-    "updated_in_place",
-    "You change the caller's network. `-=` alters an array in place, and assigning to `layers[i]` "
-    "alters the list. Build new arrays, in a new list.",
-    ("W - lr * dW, b - lr * db", "np.subtract(W, lr * dW, W), np.subtract(b, lr * db, b)"),
-)
-backprop_step.mistake(
-    "old_layers_returned",
-    "The layers that you return have not moved. Assigning to a loop's variable does not change the "
-    "list, so collect the new pairs in a new one.",
-    ("loss, moved", "loss, layers"),
-)
-backprop_step.mistake(
-    "not_loss_then_layers",
-    "Return two things: first the loss, which is one number, and then the list of new layers.",
-    ("loss, moved", "moved"),
-)
-backprop_step.mistake(
-    "always_cross_entropy",
-    "You always use the cross-entropy. Call the `loss_and_delta` that you are given.",
-    ("= loss_and_delta(", "= cross_entropy("),
-)
-backprop_step.mistake(
-    "always_squared_loss",
-    "You always use the squared loss. Call the `loss_and_delta` that you are given.",
-    ("= loss_and_delta(", "= squared_loss_delta("),
-)
+backprop_step.at("loss, moved").mistakes("""
+    old_layers_returned: loss, layers
+        The layers that you return have not moved. Assigning to a loop's variable does not change the
+        list, so collect the new pairs in a new one.
+    not_loss_then_layers: moved
+        Return two things: first the loss, which is one number, and then the list of new layers.
+""")
+backprop_step.at("= loss_and_delta(").mistakes("""
+    always_cross_entropy: = cross_entropy(
+        You always use the cross-entropy. Call the `loss_and_delta` that you are given.
+    always_squared_loss: = squared_loss_delta(
+        You always use the squared loss. Call the `loss_and_delta` that you are given.
+""")
 backprop_step.mistake(
     "no_rate_for_the_biases",
     "Your biases step by their whole gradient. The learning rate applies to them too.",
     ("lr * db", "db"),
-)
-backprop_step.mistake(
-    "only_the_steps",
-    "You return the steps themselves. Add each to the parameter that it moves.",
-    ("W - lr * dW, b - lr * db", "-lr * dW, -lr * db"),
 )
 backprop_step.mistake(
     "targets_first",

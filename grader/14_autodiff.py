@@ -92,16 +92,12 @@ def other_steps(rng):
     return dict(c=rng.normal(size=D), w=rng.normal(size=D), h=rng.uniform(0.05, 0.5))
 
 
-central_differences.mistake(
-    "divided_by_h",
-    "Your estimates are twice too large. The two points are 2h apart, not h.",
-    ("(2 * h)", "h"),
-)
-central_differences.mistake(
-    "lost_brackets",
-    "`/ 2 * h` divides by 2 and then multiplies by h. Put the whole divisor in brackets.",
-    ("(2 * h)", "2 * h"),
-)
+central_differences.at("(2 * h)").mistakes("""
+    divided_by_h: h
+        Your estimates are twice too large. The two points are 2h apart, not h.
+    lost_brackets: 2 * h
+        `/ 2 * h` divides by 2 and then multiplies by h. Put the whole divisor in brackets.
+""")
 central_differences.mistake(
     "top_without_brackets",
     "Only the second value of `f` is divided by 2h. Put the whole difference in brackets.",
@@ -225,48 +221,34 @@ def other_sizes(rng):
     return dict(rho=10 ** rng.uniform(-16, -3), M=10 ** rng.uniform(-2, 3))
 
 
-best_difference_step.mistake(
-    "made_the_terms_equal",
-    "That is the step at which the two errors are equal. At the minimum it is their slopes that "
-    "cancel, and the derivative of h² brings down a 2.",
-    ("3 * rho", "6 * rho"),
-)
-best_difference_step.mistake(
-    "square_root",
-    "You took a square root. Count the powers of h again: the rounding term's derivative has 1 / h².",
-    ("(1 / 3)", "(1 / 2)"),
-)
-best_difference_step.mistake(
-    "root_without_brackets",
-    "Your step is h³ / 3. `** 1 / 3` raises to the power 1 and then divides: the exponent needs "
-    "brackets.",
-    ("(1 / 3)", "1 / 3"),
-)
+best_difference_step.at("3 * rho").mistakes("""
+    made_the_terms_equal: 6 * rho
+        That is the step at which the two errors are equal. At the minimum it is their slopes that
+        cancel, and the derivative of h² brings down a 2.
+    lost_the_constant: rho
+        Your step has the right powers and has lost its constant. What is left of the 6 once you
+        differentiate h²?
+""")
+best_difference_step.at("(1 / 3)").mistakes("""
+    square_root: (1 / 2)
+        You took a square root. Count the powers of h again: the rounding term's derivative has 1 / h².
+    root_without_brackets: 1 / 3
+        Your step is h³ / 3. `** 1 / 3` raises to the power 1 and then divides: the exponent needs
+        brackets.
+    rough_third: 0.33
+        0.33 is too rough for a third when the base is tiny. Write the exponent as a fraction.
+""")
 best_difference_step.mistake(
     "no_root", "Your step is h³. One move remains to get h itself.", (" ** (1 / 3)", "")
 )
-best_difference_step.mistake(
-    "upside_down",
-    "Your fraction is upside down. More rounding calls for a longer step, and more bend for a shorter.",
-    ("3 * rho / M", "M / (3 * rho)"),
-)
-best_difference_step.mistake(
-    "lost_the_constant",
-    "Your step has the right powers and has lost its constant. What is left of the 6 once you "
-    "differentiate h²?",
-    ("3 * rho", "rho"),
-)
-best_difference_step.mistake(
-    "constant_on_the_wrong_side",
-    "Your step has the right powers, but its constant is upside down. A divisor on one side of an "
-    "equation becomes a factor on the other.",
-    ("3 * rho / M", "rho / (3 * M)"),
-)
-best_difference_step.mistake(
-    "rough_third",
-    "0.33 is too rough for a third when the base is tiny. Write the exponent as a fraction.",
-    ("(1 / 3)", "0.33"),
-)
+best_difference_step.at("3 * rho / M").mistakes("""
+    upside_down: M / (3 * rho)
+        Your fraction is upside down. More rounding calls for a longer step, and more bend for a
+        shorter.
+    constant_on_the_wrong_side: rho / (3 * M)
+        Your step has the right powers, but its constant is upside down. A divisor on one side of an
+        equation becomes a factor on the other.
+""")
 best_difference_step.mistake(
     "truncation_only",
     "Your step is right, but your error is only the truncation term. E has two.",
@@ -349,49 +331,34 @@ def deeper_expressions(rng):
     return dict(expression=every_operation(rng, point), variable=variable, point=point)
 
 
-differentiate_expression.mistake(
-    "every_name_is_the_variable",
-    "You give every variable a derivative of 1. In a partial derivative the others are constants.",
-    ("expression == variable", "isinstance(expression, str)"),
-)
-differentiate_expression.mistake(
-    "always_by_x",
-    'You always differentiate with respect to `"x"`. Use the `variable` that you are given.',
-    ("expression == variable", 'expression == "x"'),
-)
-differentiate_expression.mistake(
-    "constants_stay",
-    "A number comes back as its own derivative. It does not change, so its derivative is 0.",
-    ("else 0", "else 0 if isinstance(expression, str) else expression"),
-)
-differentiate_expression.mistake(
-    "numbers_and_names_stay",
-    "Numbers and other variables come back as their own derivatives. They are constants here, so "
-    "their derivatives are 0.",
-    ("else 0", "else expression"),
-)
-differentiate_expression.mistake(
-    "part_of_a_name",
-    'You take `"w"` or `"w12"` for the variable `"w1"`. On strings, `in` looks for a part. Compare '
-    "whole names.",
-    ("expression == variable", "variable in str(expression)"),
-)
+differentiate_expression.at("expression == variable").mistakes("""
+    every_name_is_the_variable: isinstance(expression, str)
+        You give every variable a derivative of 1. In a partial derivative the others are constants.
+    always_by_x: expression == "x"
+        You always differentiate with respect to `"x"`. Use the `variable` that you are given.
+    part_of_a_name: variable in str(expression)
+        You take `"w"` or `"w12"` for the variable `"w1"`. On strings, `in` looks for a part. Compare
+        whole names.
+""")
+differentiate_expression.at("else 0").mistakes("""
+    constants_stay: else 0 if isinstance(expression, str) else expression
+        A number comes back as its own derivative. It does not change, so its derivative is 0.
+    numbers_and_names_stay: else expression
+        Numbers and other variables come back as their own derivatives. They are constants here, so
+        their derivatives are 0.
+""")
 differentiate_expression.mistake(
     "difference_as_sum",
     "You add the two derivatives in a difference too. The minus sign stays.",
     ("[op, da, db]", '["+", da, db]'),
 )
-differentiate_expression.mistake(
-    "product_of_derivatives",
-    "The derivative of a product is not the product of the derivatives. It has two terms, in each "
-    "of which one factor changes.",
-    ('["+", ["*", da, b], ["*", a, db]]', '["*", da, db]'),
-)
-differentiate_expression.mistake(
-    "derivative_with_its_own_factor",
-    "Your product rule pairs each derivative with its own factor. Each is scaled by the other one.",
-    ('["+", ["*", da, b], ["*", a, db]]', '["+", ["*", da, a], ["*", b, db]]'),
-)
+differentiate_expression.at('["+", ["*", da, b], ["*", a, db]]').mistakes("""
+    product_of_derivatives: ["*", da, db]
+        The derivative of a product is not the product of the derivatives. It has two terms, in each of
+        which one factor changes.
+    derivative_with_its_own_factor: ["+", ["*", da, a], ["*", b, db]]
+        Your product rule pairs each derivative with its own factor. Each is scaled by the other one.
+""")
 differentiate_expression.mistake(
     "quotient_backwards",
     "Your quotient rule has the wrong sign. A growing top raises a quotient, and a growing bottom "
@@ -403,44 +370,29 @@ differentiate_expression.mistake(
     "Your quotient rule adds its two terms. A growing bottom lowers a quotient.",
     ('["-", ["*", da', '["+", ["*", da'),
 )
-differentiate_expression.mistake(
-    "bottom_not_squared",
-    "Your quotient rule divides by the bottom only once. It should be squared.",
-    ('["*", b, b]', "b"),
-)
-differentiate_expression.mistake(
-    "used_a_power",
-    "Our expressions have no powers. Write a square as a product.",
-    ('["*", b, b]', '["**", b, 2]'),
-)
-differentiate_expression.mistake(
-    "exp_without_chain",
-    "Your rule for `exp` stops at the outside. The chain rule multiplies by the derivative of what "
-    "is inside.",
-    ('["*", expression, da]', "expression"),
-)
-differentiate_expression.mistake(
-    "exp_lost",
-    "Your rule for `exp` multiplies by the operand. It is the exponential that is its own derivative.",
-    ('["*", expression, da]', '["*", a, da]'),
-)
-differentiate_expression.mistake(
-    "exp_of_the_derivative",
-    "Your rule for `exp` puts the derivative inside the exponential. The exponential stays as it was, "
-    "and the derivative multiplies it.",
-    ('["*", expression, da]', '["exp", da]'),
-)
-differentiate_expression.mistake(
-    "log_by_itself",
-    "Your rule for `log` divides by the whole logarithm. It should divide by what is inside.",
-    ('["/", da, a]', '["/", da, expression]'),
-)
-differentiate_expression.mistake(
-    "log_without_chain",
-    "Your rule for `log` stops at the outside. The chain rule multiplies by the derivative of what "
-    "is inside.",
-    ('["/", da, a]', '["/", 1, a]'),
-)
+differentiate_expression.at('["*", b, b]').mistakes("""
+    bottom_not_squared: b
+        Your quotient rule divides by the bottom only once. It should be squared.
+    used_a_power: ["**", b, 2]
+        Our expressions have no powers. Write a square as a product.
+""")
+differentiate_expression.at('["*", expression, da]').mistakes("""
+    exp_without_chain: expression
+        Your rule for `exp` stops at the outside. The chain rule multiplies by the derivative of what is
+        inside.
+    exp_lost: ["*", a, da]
+        Your rule for `exp` multiplies by the operand. It is the exponential that is its own derivative.
+    exp_of_the_derivative: ["exp", da]
+        Your rule for `exp` puts the derivative inside the exponential. The exponential stays as it was,
+        and the derivative multiplies it.
+""")
+differentiate_expression.at('["/", da, a]').mistakes("""
+    log_by_itself: ["/", da, expression]
+        Your rule for `log` divides by the whole logarithm. It should divide by what is inside.
+    log_without_chain: ["/", 1, a]
+        Your rule for `log` stops at the outside. The chain rule multiplies by the derivative of what is
+        inside.
+""")
 
 
 @differentiate_expression.variant
@@ -590,34 +542,26 @@ Dual.mistake(
     "Your `divide` adds the quotient rule's two terms. A growing bottom lowers a quotient.",
     (QUOTIENT_TOP, PRODUCT_RULE),
 )
-Dual.mistake(
-    "bottom_not_squared",
-    "The slope in `divide` is divided by the bottom only once. It should be squared.",
-    ("other.value**2", "other.value"),
-)
-Dual.mistake(
-    "bottom_without_brackets",
-    "The slope in `divide` is not divided by the bottom's square. `/ b * b` divides and then "
-    "multiplies, so the product needs brackets.",
-    ("other.value**2", "other.value * other.value"),
-)
+Dual.at("other.value**2").mistakes("""
+    bottom_not_squared: other.value
+        The slope in `divide` is divided by the bottom only once. It should be squared.
+    bottom_without_brackets: other.value * other.value
+        The slope in `divide` is not divided by the bottom's square. `/ b * b` divides and then
+        multiplies, so the product needs brackets.
+""")
 Dual.mistake(
     "multiplied_the_duals",
     "`*` on a `Dual` calls `multiply`, so your method calls itself for ever. Work on the numbers in "
     "`.value` and `.slope`.",
     ("Dual(self.value * other.value,", "Dual(self * other,"),
 )
-Dual.mistake(
-    "exp_without_chain",
-    "Your `exp` ignores the slope that comes in. The chain rule multiplies by it.",
-    ("power * self.slope", "power"),
-)
-Dual.mistake(
-    "exp_of_the_slope",
-    "Your `exp` takes the exponential of the slope. The derivative is taken at the value, and the "
-    "slope only scales it.",
-    ("power * self.slope", "np.exp(self.slope)"),
-)
+Dual.at("power * self.slope").mistakes("""
+    exp_without_chain: power
+        Your `exp` ignores the slope that comes in. The chain rule multiplies by it.
+    exp_of_the_slope: np.exp(self.slope)
+        Your `exp` takes the exponential of the slope. The derivative is taken at the value, and the
+        slope only scales it.
+""")
 Dual.mistake(
     "log_without_chain",
     "Your `log` ignores the slope that comes in. The chain rule multiplies by it.",
@@ -783,34 +727,31 @@ reverse_sweep.mistake(
     "the loss.",
     ("reversed(order)", "order"),
 )
-reverse_sweep.mistake(
-    "no_seed",
-    "Every gradient is 0. The sweep needs something to hand back: what is the derivative of the "
-    "loss with respect to itself?",
-    ("= 1.0", "= 0.0"),
-)
-reverse_sweep.mistake(
-    "seeded_with_the_value",
-    "You start the loss's total at its value. What is the derivative of the loss with respect to itself?",
-    ("= 1.0", "= order[-1].value"),
-)
-reverse_sweep.mistake(
-    "value_to_the_rule",
-    "You give each rule the node's value. It takes the node's gradient, which is its total.",
-    ("rule(totals[node])", "rule(node.value)"),
-)
-reverse_sweep.mistake(
-    "rule_as_a_factor",
-    "You call each rule on 1, and multiply by the gradient yourself. That fails for a rule that moves "
-    "entries about, as a matrix product's does. Give the rule the gradient.",
-    ("rule(totals[node])", "rule(1.0) * totals[node]"),
-)
-reverse_sweep.mistake(
-    "first_rule_twice",
-    "A parent that is listed twice gets its first rule both times, since `.index` finds the first "
-    "match. Pair parents and rules by position.",
-    ("rule(totals[node])", "node.rules[node.parents.index(parent)](totals[node])"),
-)
+reverse_sweep.at("= 1.0").mistakes("""
+    no_seed: = 0.0
+        Every gradient is 0. The sweep needs something to hand back: what is the derivative of the loss
+        with respect to itself?
+    seeded_with_the_value: = order[-1].value
+        You start the loss's total at its value. What is the derivative of the loss with respect to
+        itself?
+""")
+reverse_sweep.at("rule(totals[node])").mistakes("""
+    value_to_the_rule: rule(node.value)
+        You give each rule the node's value. It takes the node's gradient, which is its total.
+    rule_as_a_factor: rule(1.0) * totals[node]
+        You call each rule on 1, and multiply by the gradient yourself. That fails for a rule that moves
+        entries about, as a matrix product's does. Give the rule the gradient.
+    first_rule_twice: node.rules[node.parents.index(parent)](totals[node])
+        A parent that is listed twice gets its first rule both times, since `.index` finds the first
+        match. Pair parents and rules by position.
+    local_derivatives_only: rule(1.0)
+        You hand back local derivatives alone. Give each rule the total of the node being visited.
+    multiplied_twice: rule(totals[node]) * totals[node]
+        You multiply a rule's result by the node's gradient. The rule has already done that.
+    parents_total_to_the_rule: rule(totals[parent])
+        You give a rule something that is still 0, such as the parent's total. It needs the gradient of
+        the node being visited.
+""")
 reverse_sweep.mistake(
     "seeded_the_first",
     "You give the starting 1 to the first node. The loss is the last.",
@@ -820,22 +761,6 @@ reverse_sweep.mistake(
     "all_start_at_one",
     "Every total starts at 1. Only the loss's does: the others are sums that begin empty.",
     ("node: 0.0", "node: 1.0"),
-)
-reverse_sweep.mistake(
-    "local_derivatives_only",
-    "You hand back local derivatives alone. Give each rule the total of the node being visited.",
-    ("rule(totals[node])", "rule(1.0)"),
-)
-reverse_sweep.mistake(
-    "multiplied_twice",
-    "You multiply a rule's result by the node's gradient. The rule has already done that.",
-    ("rule(totals[node])", "rule(totals[node]) * totals[node]"),
-)
-reverse_sweep.mistake(
-    "parents_total_to_the_rule",
-    "You give a rule something that is still 0, such as the parent's total. It needs the gradient "
-    "of the node being visited.",
-    ("rule(totals[node])", "rule(totals[parent])"),
 )
 reverse_sweep.mistake(
     "added_in_place",
@@ -856,16 +781,13 @@ reverse_sweep.mistake(
         "dict(zip(node.parents, node.rules)).items()",
     ),
 )
-reverse_sweep.mistake(
-    "returned_a_list",
-    "You return a list. Return a dict, with the nodes themselves as its keys.",
-    ("return totals", "return list(totals.values())"),
-)
-reverse_sweep.mistake(
-    "other_keys",
-    "Your dict does not have the nodes as its keys. Use each node itself, not its `id` or its position.",
-    ("return totals", "return dict(enumerate(totals.values()))"),
-)
+reverse_sweep.at("return totals").mistakes("""
+    returned_a_list: return list(totals.values())
+        You return a list. Return a dict, with the nodes themselves as its keys.
+    other_keys: return dict(enumerate(totals.values()))
+        Your dict does not have the nodes as its keys. Use each node itself, not its `id` or its
+        position.
+""")
 reverse_sweep.mistake(
     "reversed_in_place",
     "Your gradients are right, but you changed the caller's list, as `.reverse()` and `.pop()` do. "
@@ -1024,11 +946,12 @@ def tangled_graphs(rng):
 
 NOT_AFTER_THE_PARENTS = ("            order.append(node)\n", "")
 BEFORE_THE_PARENTS = ("placed.add(node)", "placed.add(node); order.append(node)")
-topological_order.mistake(
-    "loss_first",
-    "Your order is backwards. Return parents first and the output last: the sweep does the reversing.",
-    ("return order", "return order[::-1]"),
-)
+topological_order.at("return order").mistakes("""
+    loss_first: return order[::-1]
+        Your order is backwards. Return parents first and the output last: the sweep does the reversing.
+    output_left_out: return order[:-1]
+        The output itself is missing. It belongs at the end of the list.
+""")
 topological_order.mistake(
     "listed_on_arrival",
     "You list a node as soon as you reach it. Add it only after all of its parents are placed.",
@@ -1043,26 +966,17 @@ topological_order.mistake(
     BEFORE_THE_PARENTS,
     ("return order", "return order[::-1]"),
 )
-topological_order.mistake(
-    "no_memory",
-    "A node with several children is listed once for each path to it. Remember which are placed.",
-    ("node not in placed", "True"),
-)
-topological_order.mistake(
-    "inputs_left_out",
-    "Nodes with no parents are missing. They are the inputs, whose gradients we want most of all.",
-    ("node not in placed", "node.parents and node not in placed"),
-)
+topological_order.at("node not in placed").mistakes("""
+    no_memory: True
+        A node with several children is listed once for each path to it. Remember which are placed.
+    inputs_left_out: node.parents and node not in placed
+        Nodes with no parents are missing. They are the inputs, whose gradients we want most of all.
+""")
 topological_order.mistake(
     "listed_for_each_parent",
     "You list a node once for each of its parents, so an input is never listed. Add it once, after "
     "the loop over the parents.",
     ("order.append(node)", "    order.append(node)"),
-)
-topological_order.mistake(
-    "output_left_out",
-    "The output itself is missing. It belongs at the end of the list.",
-    ("return order", "return order[:-1]"),
 )
 topological_order.mistake(
     "first_parent_only",
@@ -1404,17 +1318,16 @@ def with_a_matrix_product(rng):
     return dict(program="(a * a) @ np.exp(b)", a=a, b=b, g=rng.normal(size=(rows, columns)))
 
 
-Tensor.mistake(
-    "rules_swapped",
-    "In `multiply`, each parent's share is scaled by its own value. The derivative of a product with "
-    "respect to one factor is the other factor.",
-    ("g * b, lambda g: g * a]", "g * a, lambda g: g * b]"),
-)
-Tensor.mistake(
-    "local_derivatives_only",
-    "Your rules in `multiply` return the local derivative alone. A share is that times `g`.",
-    ("g * b, lambda g: g * a]", "b, lambda g: a]"),
-)
+Tensor.at("g * b, lambda g: g * a]").mistakes("""
+    rules_swapped: g * a, lambda g: g * b]
+        In `multiply`, each parent's share is scaled by its own value. The derivative of a product with
+        respect to one factor is the other factor.
+    local_derivatives_only: b, lambda g: a]
+        Your rules in `multiply` return the local derivative alone. A share is that times `g`.
+    rules_on_tensors: g * other, lambda g: g * self]
+        Your rules in `multiply` compute with the tensors, and so return tensors. Use the arrays in
+        `.value`.
+""")
 Tensor.mistake(
     "no_rule_uses_g",
     "Your rules return the local derivatives alone. A share is the local derivative times `g`.",
@@ -1439,38 +1352,32 @@ Tensor.mistake(
     ("[lambda g: g * power]", "lambda g: g * power"),
     ("[lambda g: g / self.value]", "lambda g: g / self.value"),
 )
-Tensor.mistake(
-    "multiplied_the_tensors",
-    "`*` on a `Tensor` calls `multiply`, so your method calls itself for ever. Work on the arrays in "
-    "`.value`.",
-    ("Tensor(a * b,", "Tensor(self * other,"),
-)
-Tensor.mistake(
-    "bottom_without_minus",
-    "In `divide`, the bottom's share has the wrong sign. A growing bottom lowers a quotient.",
-    ("-g * a", "g * a"),
-)
+Tensor.at("Tensor(a * b,").mistakes("""
+    multiplied_the_tensors: Tensor(self * other,
+        `*` on a `Tensor` calls `multiply`, so your method calls itself for ever. Work on the arrays in
+        `.value`.
+    returned_a_bare_node: Node(a * b,
+        A method returns something other than a `Tensor`, such as a plain `Node` or an array. The next
+        operation needs a `Tensor`.
+""")
+Tensor.at("-g * a").mistakes("""
+    bottom_without_minus: g * a
+        In `divide`, the bottom's share has the wrong sign. A growing bottom lowers a quotient.
+    bottom_without_top: -g
+        In `divide`, the bottom's share is the one for 1 / b. The top is a factor in it too.
+""")
 Tensor.mistake(
     "bottom_not_squared",
     "In `divide`, the bottom's share is divided by the bottom only once. Differentiate 1 / b again.",
     ("b**2", "b"),
 )
-Tensor.mistake(
-    "bottom_without_top",
-    "In `divide`, the bottom's share is the one for 1 / b. The top is a factor in it too.",
-    ("-g * a", "-g"),
-)
-Tensor.mistake(
-    "exp_by_its_input",
-    "The rule in `exp` multiplies by the operand. The local derivative is the exponential itself.",
-    ("g * power", "g * self.value"),
-)
-Tensor.mistake(
-    "exp_of_the_gradient",
-    "The rule in `exp` takes the exponential of `g`. The local derivative is taken at the value, and "
-    "`g` only scales it.",
-    ("g * power", "np.exp(g)"),
-)
+Tensor.at("g * power").mistakes("""
+    exp_by_its_input: g * self.value
+        The rule in `exp` multiplies by the operand. The local derivative is the exponential itself.
+    exp_of_the_gradient: np.exp(g)
+        The rule in `exp` takes the exponential of `g`. The local derivative is taken at the value, and
+        `g` only scales it.
+""")
 Tensor.mistake(
     "log_by_its_result",
     "The rule in `log` divides by the logarithm. Its local derivative is 1 over the operand.",
@@ -1483,34 +1390,18 @@ Tensor.mistake(
     ("g @ B.T", "g @ B"),
     ("A.T @ g", "A @ g"),
 )
-Tensor.mistake(
-    "second_rule_copies_the_first",
-    "In `matmul`, B's rule is A's with the letters changed. But B is on the other side of the "
-    "product: its entries reach a column of C, so the sum runs over rows.",
-    ("A.T @ g", "g @ A.T"),
-)
-Tensor.mistake(
-    "second_gradient_transposed",
-    "In `matmul`, B's share is transposed. A gradient has the shape of its value.",
-    ("A.T @ g", "g.T @ A"),
-)
+Tensor.at("A.T @ g").mistakes("""
+    second_rule_copies_the_first: g @ A.T
+        In `matmul`, B's rule is A's with the letters changed. But B is on the other side of the
+        product: its entries reach a column of C, so the sum runs over rows.
+    second_gradient_transposed: g.T @ A
+        In `matmul`, B's share is transposed. A gradient has the shape of its value.
+""")
 Tensor.mistake(
     "values_as_parents",
     "The parents in `multiply` are arrays. They must be the tensors themselves, or the sweep cannot "
     "go on from them.",
     ("a * b, [self, other]", "a * b, [a, b]"),
-)
-Tensor.mistake(
-    "rules_on_tensors",
-    "Your rules in `multiply` compute with the tensors, and so return tensors. Use the arrays in "
-    "`.value`.",
-    ("g * b, lambda g: g * a]", "g * other, lambda g: g * self]"),
-)
-Tensor.mistake(
-    "returned_a_bare_node",
-    "A method returns something other than a `Tensor`, such as a plain `Node` or an array. The next "
-    "operation needs a `Tensor`.",
-    ("Tensor(a * b,", "Node(a * b,"),
 )
 Tensor.mistake(
     "shares_for_rules",

@@ -180,68 +180,52 @@ def longer_with_momentum(rng):
 
 add_array_state_mistake(momentum_step)
 add_rule_mistakes(momentum_step, "velocity")
-momentum_step.mistake(
-    "averaged",
-    "You multiply the gradient by 1 - β. That form is also in use, but its steps are smaller at the "
-    "same rate. In ours the whole gradient is added.",
-    ("+ g\n", "+ (1 - beta) * g\n"),
-)
+momentum_step.at("+ g").mistakes("""
+    averaged: + (1 - beta) * g
+        You multiply the gradient by 1 - β. That form is also in use, but its steps are smaller at the
+        same rate. In ours the whole gradient is added.
+    rate_twice: + lr * g
+        The learning rate is in your velocity and again in your step. It belongs in only one of them.
+""")
 momentum_step.mistake(
     "old_velocity",
     "You step along the old velocity, so the first step goes nowhere. Update the velocity first.",
     ("lr * velocity", "lr * old_velocity"),
 )
-momentum_step.mistake(
-    "only_the_last_gradient",
-    "Your state is the last gradient, so you remember only one step. The velocity holds them all.",
-    (", velocity", ", g"),
-)
+momentum_step.at(", velocity").mistakes("""
+    only_the_last_gradient: , g
+        Your state is the last gradient, so you remember only one step. The velocity holds them all.
+    first_gradient_forgotten: , 0 * g if state is None else velocity
+        Your first step is right, but it leaves a state of zero. The velocity already holds the first
+        gradient.
+""")
 momentum_step.mistake(
     "faded_the_gradient",
     "Your β multiplies the new gradient too. Only the old velocity fades.",
     ("beta * old_velocity + g", "beta * (old_velocity + g)"),
 )
-momentum_step.mistake(
-    "rate_twice",
-    "The learning rate is in your velocity and again in your step. It belongs in only one of them.",
-    ("+ g\n", "+ lr * g\n"),
-)
-momentum_step.mistake(
-    "first_gradient_twice",
-    "Your old velocity starts as the first gradient, which is then added again. It starts at zero.",
-    ("0 if state", "g if state"),
-)
-momentum_step.mistake(
-    "fixed_beta",
-    "You always use a β of 0.9. Use the `beta` that you are given.",
-    ("beta * old", "0.9 * old"),
-)
-momentum_step.mistake(
-    "never_fades",
-    "Your old velocity never fades. Only the share β of it survives a step.",
-    ("beta * old", "old"),
-)
+momentum_step.at("0 if state").mistakes("""
+    first_gradient_twice: g if state
+        Your old velocity starts as the first gradient, which is then added again. It starts at zero.
+    flat_zeros: np.zeros(len(w)) if state
+        Your velocity starts with one entry for each row. `w` may have any shape, and each of its
+        entries needs one.
+""")
+momentum_step.at("beta * old").mistakes("""
+    fixed_beta: 0.9 * old
+        You always use a β of 0.9. Use the `beta` that you are given.
+    never_fades: old
+        Your old velocity never fades. Only the share β of it survives a step.
+""")
 momentum_step.mistake(
     "state_first",
     "You return the velocity and then the weights. The weights come first.",
     ("w - lr * velocity, velocity", "velocity, w - lr * velocity"),
 )
 momentum_step.mistake(
-    "first_gradient_forgotten",
-    "Your first step is right, but it leaves a state of zero. The velocity already holds the "
-    "first gradient.",
-    (", velocity", ", 0 * g if state is None else velocity"),
-)
-momentum_step.mistake(
     "no_first_step",
     "Your first call only sets up the state. It must take a step too.",
     ("w - lr * velocity,", "w if state is None else w - lr * velocity,"),
-)
-momentum_step.mistake(
-    "flat_zeros",
-    "Your velocity starts with one entry for each row. `w` may have any shape, and each of its "
-    "entries needs one.",
-    ("0 if state", "np.zeros(len(w)) if state"),
 )
 
 
@@ -350,23 +334,19 @@ train_with_rule.mistake(
     "You store the new arrays in the caller's dict, so the starting weights are lost. Work in a new dict.",
     ("dict(parameters),", "parameters,"),
 )
-train_with_rule.mistake(
-    "states_forgotten",
-    "The rule gets a state of `None` at every step. Set the states up once, before the loop, and "
-    "store each one that the rule returns.",
-    ("states[name], lr", "None, lr"),
-)
+train_with_rule.at("states[name], lr").mistakes("""
+    states_forgotten: None, lr
+        The rule gets a state of `None` at every step. Set the states up once, before the loop, and
+        store each one that the rule returns.
+    first_rate_only: states[name], rates[0]
+        Every step uses the first rate. Each batch has its own.
+""")
 train_with_rule.mistake(
     "one_state_for_all",
     "The arrays share one state, so each is handed the memory of another. Keep a state for each name.",
     ("dict.fromkeys(parameters)", "None"),
     ("states[name] =", "states ="),
     ("states[name], lr", "states, lr"),
-)
-train_with_rule.mistake(
-    "first_rate_only",
-    "Every step uses the first rate. Each batch has its own.",
-    ("states[name], lr", "states[name], rates[0]"),
 )
 train_with_rule.mistake(
     "gradients_at_the_start",
@@ -583,11 +563,12 @@ def longer_with_rmsprop(rng):
 add_array_state_mistake(rmsprop_step)
 add_rule_mistakes(rmsprop_step, "squares")
 add_divisor_mistakes(rmsprop_step)
-rmsprop_step.mistake(
-    "shares_swapped",
-    "Your shares are swapped. β is the share that the old average keeps.",
-    ("beta * old_mean_square + (1 - beta)", "(1 - beta) * old_mean_square + beta"),
-)
+rmsprop_step.at("beta * old_mean_square + (1 - beta)").mistakes("""
+    shares_swapped: (1 - beta) * old_mean_square + beta
+        Your shares are swapped. β is the share that the old average keeps.
+    fixed_beta: 0.99 * old_mean_square + 0.01
+        You always use a β of 0.99. Use the `beta` that you are given.
+""")
 rmsprop_step.mistake(
     "whole_square",
     "You add the whole of the new square, as momentum adds a gradient. In an average the two shares "
@@ -608,11 +589,6 @@ rmsprop_step.mistake(
     "squared_the_share",
     "You square 1 - β along with the gradient. Square the gradient alone.",
     ("(1 - beta) * g**2", "((1 - beta) * g) ** 2"),
-)
-rmsprop_step.mistake(
-    "fixed_beta",
-    "You always use a β of 0.99. Use the `beta` that you are given.",
-    ("beta * old_mean_square + (1 - beta)", "0.99 * old_mean_square + 0.01"),
 )
 
 
@@ -663,52 +639,32 @@ def other_averages(rng):
     return dict(average=average, beta=rng.uniform(0.8, 0.999), t=int(rng.integers(2, 20)))
 
 
-debias_average.mistake(
-    "no_power",
-    "That is the correction for the first step, used at every step. The shortfall shrinks as t grows.",
-    ("beta**t", "beta"),
-)
-debias_average.mistake(
-    "one_term_short",
-    "Your correction is one step behind. The sum has t terms, and multiplying by β raises its last power.",
-    ("beta**t", "beta ** (t - 1)"),
-)
-debias_average.mistake(
-    "one_term_over",
-    "Your correction is one step ahead. t already counts the latest number, so the sum has t terms.",
-    ("beta**t", "beta ** (t + 1)"),
-)
-debias_average.mistake(
-    "multiplied",
-    "You multiply by the share, which makes a small average smaller still. Undo the shortfall.",
-    ("average / share", "average * share"),
-)
-debias_average.mistake(
-    "power_of_the_difference",
-    "You raise 1 - β to a power, so your correction grows without limit. It should fade away. Multiply "
-    "the two brackets out for t = 2.",
-    ("1 - beta**t", "(1 - beta) ** t"),
-)
-debias_average.mistake(
-    "series_alone",
-    "You divide by the series alone. The factor 1 - β in front of it is part of the share too.",
-    ("1 - beta**t", "(1 - beta**t) / (1 - beta)"),
-)
-debias_average.mistake(
-    "returned_the_share",
-    "That is the share of μ that the average holds. One step remains: use it to rescale `average`.",
-    ("average / share", "share"),
-)
-debias_average.mistake(
-    "times_for_power",
-    "You multiply β by t. A power is written `**`.",
-    ("beta**t", "beta * t"),
-)
-debias_average.mistake(
-    "caret_for_power",
-    "In Python `^` is not a power. Write `**`.",
-    ("beta**t", "beta ^ t"),
-)
+debias_average.at("beta**t").mistakes("""
+    no_power: beta
+        That is the correction for the first step, used at every step. The shortfall shrinks as t grows.
+    one_term_short: beta ** (t - 1)
+        Your correction is one step behind. The sum has t terms, and multiplying by β raises its last
+        power.
+    one_term_over: beta ** (t + 1)
+        Your correction is one step ahead. t already counts the latest number, so the sum has t terms.
+    times_for_power: beta * t
+        You multiply β by t. A power is written `**`.
+    caret_for_power: beta ^ t
+        In Python `^` is not a power. Write `**`.
+""")
+debias_average.at("average / share").mistakes("""
+    multiplied: average * share
+        You multiply by the share, which makes a small average smaller still. Undo the shortfall.
+    returned_the_share: share
+        That is the share of μ that the average holds. One step remains: use it to rescale `average`.
+""")
+debias_average.at("1 - beta**t").mistakes("""
+    power_of_the_difference: (1 - beta) ** t
+        You raise 1 - β to a power, so your correction grows without limit. It should fade away.
+        Multiply the two brackets out for t = 2.
+    series_alone: (1 - beta**t) / (1 - beta)
+        You divide by the series alone. The factor 1 - β in front of it is part of the share too.
+""")
 debias_average.mistake(
     "no_brackets",
     "You divide by 1, and then subtract. Put brackets round the whole divisor.",
@@ -838,12 +794,15 @@ adam_step.mistake(
     "Your first step has t = 2. Either start the count at 0, or add to it after the step.",
     ("(0, 0, 0)", "(0, 0, 1)"),
 )
-adam_step.mistake(
-    "remembered_the_corrected",
-    "Your state holds the corrected averages, so they are corrected again at every step. Remember "
-    "the raw ones.",
-    (", (mean_g, mean_gg, taken)", ", (heading, size**2, taken)"),
-)
+adam_step.at(", (mean_g, mean_gg, taken)").mistakes("""
+    remembered_the_corrected: , (heading, size**2, taken)
+        Your state holds the corrected averages, so they are corrected again at every step. Remember the
+        raw ones.
+    remembered_the_corrected_mean: , (heading, mean_gg, taken)
+        Your state holds the corrected m, so it is corrected again at every step. Remember the raw one.
+    state_in_another_order: , (mean_gg, mean_g, taken)
+        Your m and s change places between steps. Unpack the state in the order in which you pack it.
+""")
 adam_step.mistake(
     "one_beta_for_both",
     "You correct s with β₁. Each average is corrected with the β that built it.",
@@ -864,26 +823,16 @@ adam_step.mistake(
     "You divide by the mean square. Only its root has the scale of the gradient.",
     ("np.sqrt(", "("),
 )
-adam_step.mistake(
-    "eps_under_the_root",
-    "Your ε is under the root. It is added after the root is taken.",
-    ("(size + eps)", "np.sqrt(size**2 + eps)"),
-)
-adam_step.mistake(
-    "eps_before_the_correction",
-    "You add ε to the root of the uncorrected s, as some libraries do. Here s is corrected first.",
-    ("(size + eps)", "(size + eps * debias_average(1, beta2, taken) ** 0.5)"),
-)
+adam_step.at("(size + eps)").mistakes("""
+    eps_under_the_root: np.sqrt(size**2 + eps)
+        Your ε is under the root. It is added after the root is taken.
+    eps_before_the_correction: (size + eps * debias_average(1, beta2, taken) ** 0.5)
+        You add ε to the root of the uncorrected s, as some libraries do. Here s is corrected first.
+""")
 adam_step.mistake(
     "no_eps",
     "A weight whose gradients have all been zero gets 0/0. Add `eps` to the divisor.",
     (" + eps", ""),
-)
-adam_step.mistake(
-    "remembered_the_corrected_mean",
-    "Your state holds the corrected m, so it is corrected again at every step. Remember the raw "
-    "one.",
-    (", (mean_g, mean_gg, taken)", ", (heading, mean_gg, taken)"),
 )
 adam_step.mistake(
     "gradient_on_top",
@@ -908,11 +857,6 @@ adam_step.mistake(
     "The new square gets the share 1 - β₁, so the two shares in s do not add up to 1. Both come "
     "from β₂.",
     ("(1 - beta2)", "(1 - beta1)"),
-)
-adam_step.mistake(
-    "state_in_another_order",
-    "Your m and s change places between steps. Unpack the state in the order in which you pack it.",
-    (", (mean_g, mean_gg, taken)", ", (mean_gg, mean_g, taken)"),
 )
 
 
@@ -1041,11 +985,13 @@ warmup_cosine_rates.mistake(
         "peak / warmup * np.arange(1, warmup + 1)",
     ),
 )
-warmup_cosine_rates.mistake(
-    "counted_from_zero_throughout",
-    "Your t runs from 0 to T - 1, so every rate comes one step late. It runs from 1 to T.",
-    ("np.concatenate([climb, fall])", "np.r_[peak * 0 / warmup, climb, fall[:-1]]"),
-)
+warmup_cosine_rates.at("np.concatenate([climb, fall])").mistakes("""
+    counted_from_zero_throughout: np.r_[peak * 0 / warmup, climb, fall[:-1]]
+        Your t runs from 0 to T - 1, so every rate comes one step late. It runs from 1 to T.
+    whole_numbers: np.concatenate([climb, fall]).astype(int)
+        Your rates are cut down to whole numbers. An array made like one of integers holds only
+        integers.
+""")
 warmup_cosine_rates.mistake(
     "both_ends_included",
     "Your climb starts at zero and your fall at the peak. `np.linspace` includes both ends, but "
@@ -1062,12 +1008,6 @@ warmup_cosine_rates.mistake(
     "final_not_added",
     "Your fall has the right height, but ends at zero. It should stand on the rate `final`.",
     ("final + (", "("),
-)
-warmup_cosine_rates.mistake(
-    "whole_numbers",
-    "Your rates are cut down to whole numbers. An array made like one of integers holds only "
-    "integers.",
-    ("np.concatenate([climb, fall])", "np.concatenate([climb, fall]).astype(int)"),
 )
 
 
@@ -1184,21 +1124,25 @@ adamw_step.mistake(
     "Your weights lose the share λ at each step. The learning rate multiplies the decay too.",
     ("lr * decay", "decay"),
 )
-adamw_step.mistake(
-    "decayed_after_the_step",
-    "You shrink the weights after Adam's step, which shrinks the step too. Decay the old weights.",
-    ("shrinkage * w", "shrinkage * stepped"),
-)
+adamw_step.at("shrinkage * w").mistakes("""
+    decayed_after_the_step: shrinkage * stepped
+        You shrink the weights after Adam's step, which shrinks the step too. Decay the old weights.
+    fixed_amount: shrinkage
+        You take the same amount from every weight. Decay takes a share of each.
+""")
 adamw_step.mistake(
     "decayed_the_biases",
     "You decay every array. One with a single axis holds biases, and gets a plain Adam step.",
     (" if w.ndim >= 2 else 0", ""),
 )
-adamw_step.mistake(
-    "matrices_only",
-    "You decay an array only if it has exactly two axes. Those with more decay too.",
-    (">= 2", "== 2"),
-)
+adamw_step.at(">= 2").mistakes("""
+    matrices_only: == 2
+        You decay an array only if it has exactly two axes. Those with more decay too.
+    matrices_spared: > 2
+        You decay only arrays with more than two axes. A matrix has exactly two, and decays too.
+    only_the_biases: < 2
+        You decay the biases and spare the rest. It is the other way round.
+""")
 adamw_step.mistake(
     "length_for_axes",
     "You test how many entries or rows the array has. What counts is its number of axes.",
@@ -1209,11 +1153,13 @@ adamw_step.mistake(
     "Your decay pushes the weights away from zero. Check its sign.",
     ("stepped - ", "stepped + "),
 )
-adamw_step.mistake(
-    "settings_not_passed",
-    "Adam runs with its default settings. Pass on `beta1`, `beta2` and `eps`.",
-    ("lr, beta1, beta2, eps)", "lr)"),
-)
+adamw_step.at("lr, beta1, beta2, eps)").mistakes("""
+    settings_not_passed: lr)
+        Adam runs with its default settings. Pass on `beta1`, `beta2` and `eps`.
+    biases_with_defaults: lr, *([beta1, beta2, eps] if shrinkage else []))
+        For the biases, Adam runs with its default settings. Pass on `beta1`, `beta2` and `eps` there
+        too.
+""")
 adamw_step.mistake(
     "state_not_updated",
     "Every step behaves like a first step. Return the new state that `adam_step` gives you.",
@@ -1226,35 +1172,14 @@ adamw_step.mistake(
     (" - shrinkage * w", ""),
 )
 adamw_step.mistake(
-    "matrices_spared",
-    "You decay only arrays with more than two axes. A matrix has exactly two, and decays too.",
-    (">= 2", "> 2"),
-)
-adamw_step.mistake(
-    "only_the_biases",
-    "You decay the biases and spare the rest. It is the other way round.",
-    (">= 2", "< 2"),
-)
-adamw_step.mistake(
     "biases_frozen",
     "Your biases never move. They are spared the decay, but still take Adam's step.",
     ("stepped - shrinkage * w,", "stepped - shrinkage * w if shrinkage else w,"),
 )
 adamw_step.mistake(
-    "biases_with_defaults",
-    "For the biases, Adam runs with its default settings. Pass on `beta1`, `beta2` and `eps` "
-    "there too.",
-    ("lr, beta1, beta2, eps)", "lr, *([beta1, beta2, eps] if shrinkage else []))"),
-)
-adamw_step.mistake(
     "eps_not_passed",
     "Adam runs with its default ε. Pass on `eps` too.",
     ("beta2, eps)", "beta2)"),
-)
-adamw_step.mistake(
-    "fixed_amount",
-    "You take the same amount from every weight. Decay takes a share of each.",
-    ("shrinkage * w", "shrinkage"),
 )
 
 

@@ -105,27 +105,21 @@ def other_realizable_terms(rng):
     return random_terms(rng, lambda log_size, epsilon, delta: (log_size - np.log(delta)) / epsilon)
 
 
-realizable_sample_size.mistake(
-    "sign_of_log_delta",
-    "A smaller δ is a stronger promise, so it should need more examples. Check the sign of ln δ.",
-    ("1 / delta", "delta"),
-)
-realizable_sample_size.mistake(
-    "confidence_for_delta",
-    "You use 1 - δ, the chance of success. The last line bounds the chance of failure.",
-    ("1 / delta", "1 / (1 - delta)"),
-)
-realizable_sample_size.mistake(
-    "squared_epsilon",
-    "You square ε. That belongs to the agnostic case: here the exponent is just -εN.",
-    ("/ epsilon", "/ epsilon**2"),
-)
-realizable_sample_size.mistake(
-    "tighter_line",
-    "You solved with (1 - ε) to the power N. That is a valid bound, and a little tighter, but the "
-    "exercise asks for the one with the exponential.",
-    ("/ epsilon", "/ -np.log(1 - epsilon)"),
-)
+realizable_sample_size.at("1 / delta").mistakes("""
+    sign_of_log_delta: delta
+        A smaller δ is a stronger promise, so it should need more examples. Check the sign of ln δ.
+    confidence_for_delta: 1 / (1 - delta)
+        You use 1 - δ, the chance of success. The last line bounds the chance of failure.
+""")
+realizable_sample_size.at("/ epsilon").mistakes("""
+    squared_epsilon: / epsilon**2
+        You square ε. That belongs to the agnostic case: here the exponent is just -εN.
+    tighter_line: / -np.log(1 - epsilon)
+        You solved with (1 - ε) to the power N. That is a valid bound, and a little tighter, but the
+        exercise asks for the one with the exponential.
+    negative_size: / -epsilon
+        Your sample size is negative. The exponent is -εN, so check what you divided by.
+""")
 realizable_sample_size.mistake(
     "no_union_bound",
     "That is enough to catch one bad rule. Any rule in the class might be the lucky one.",
@@ -135,11 +129,6 @@ realizable_sample_size.mistake(
     "divided_one_term",
     "You divide only the term with δ by ε. The whole sum is divided, so it needs brackets.",
     ("evidence_needed / epsilon", "log_size + np.log(1 / delta) / epsilon"),
-)
-realizable_sample_size.mistake(
-    "negative_size",
-    "Your sample size is negative. The exponent is -εN, so check what you divided by.",
-    ("/ epsilon", "/ -epsilon"),
 )
 realizable_sample_size.mistake(
     "no_log_of_delta",
@@ -189,47 +178,36 @@ def other_classes(rng):
 
 
 add_logarithm_mistakes(gap_bound)
-gap_bound.mistake(
-    "one_sided",
-    "That is the one-sided bound. A training error can be too high or too low, which puts a 2 inside "
-    "the logarithm.",
-    ("2 / delta", "1 / delta"),
-)
+gap_bound.at("2 / delta").mistakes("""
+    one_sided: 1 / delta
+        That is the one-sided bound. A training error can be too high or too low, which puts a 2 inside
+        the logarithm.
+    multiplied_by_delta: 2 * delta
+        A smaller δ is a stronger promise, so it should widen the bound. Inside the logarithm, δ
+        divides.
+""")
 gap_bound.mistake("no_root", "That is t². One step remains.", ("np.sqrt", ""))
-gap_bound.mistake(
-    "multiplied_by_n",
-    "Your bound grows with N. Python reads `a / 2 * N` as `(a / 2) * N`.",
-    ("(2 * N)", "2 * N"),
-)
-gap_bound.mistake(
-    "lost_the_two",
-    "You divide by N alone. Hoeffding's exponent has a 2 in it as well.",
-    ("(2 * N)", "N"),
-)
+gap_bound.at("(2 * N)").mistakes("""
+    multiplied_by_n: 2 * N
+        Your bound grows with N. Python reads `a / 2 * N` as `(a / 2) * N`.
+    lost_the_two: N
+        You divide by N alone. Hoeffding's exponent has a 2 in it as well.
+""")
 gap_bound.mistake(
     "doubled_the_log",
     "You double ln|H|, which squares the class's size. A factor of 2 inside a logarithm adds ln 2.",
     ("log_size + np.log(2 /", "2 * log_size + np.log(1 /"),
 )
-gap_bound.mistake(
-    "capped_at_one",
-    "You cap the bound at 1. Return it as it is, so that we can see how far it is from being useful.",
-    ("log_chances / (2 * N)", "min(1, log_chances / (2 * N))"),
-)
-gap_bound.mistake(
-    "multiplied_by_delta",
-    "A smaller δ is a stronger promise, so it should widen the bound. Inside the logarithm, δ divides.",
-    ("2 / delta", "2 * delta"),
-)
+gap_bound.at("log_chances / (2 * N)").mistakes("""
+    capped_at_one: min(1, log_chances / (2 * N))
+        You cap the bound at 1. Return it as it is, so that we can see how far it is from being useful.
+    divided_one_term: log_size + np.log(2 / delta) / (2 * N)
+        You divide only the term with δ by 2N. The whole sum is divided, so it needs brackets.
+""")
 gap_bound.mistake(
     "root_of_the_top",
     "You divide by 2N after taking the root. It belongs under the root.",
     ("log_chances / (2 * N))", "log_chances) / (2 * N)"),
-)
-gap_bound.mistake(
-    "divided_one_term",
-    "You divide only the term with δ by 2N. The whole sum is divided, so it needs brackets.",
-    ("log_chances / (2 * N)", "log_size + np.log(2 / delta) / (2 * N)"),
 )
 
 
@@ -271,22 +249,22 @@ def other_agnostic_terms(rng):
     )
 
 
-agnostic_sample_size.mistake(
-    "one_gap",
-    "That makes every gap at most ε. But the winner can look too good while the best rule looks too "
-    "bad, and both count.",
-    ("epsilon / 2", "epsilon"),
-)
-agnostic_sample_size.mistake(
-    "gap_not_squared",
-    "You have not squared t. It is a square root, so solving for N squares it.",
-    ("allowed_gap**2", "allowed_gap"),
-)
-agnostic_sample_size.mistake(
-    "half_not_squared",
-    "Your sample is half the right size. When you square the gap that you can afford, square all of it.",
-    ("allowed_gap**2", "epsilon**2 / 2"),
-)
+agnostic_sample_size.at("epsilon / 2").mistakes("""
+    one_gap: epsilon
+        That makes every gap at most ε. But the winner can look too good while the best rule looks too
+        bad, and both count.
+    doubled_the_tolerance: epsilon * 2
+        You allow each gap to be 2ε. It is the two gaps together that must fit within ε.
+""")
+agnostic_sample_size.at("allowed_gap**2").mistakes("""
+    gap_not_squared: allowed_gap
+        You have not squared t. It is a square root, so solving for N squares it.
+    half_not_squared: epsilon**2 / 2
+        Your sample is half the right size. When you square the gap that you can afford, square all of
+        it.
+    epsilon_not_squared: epsilon / 4
+        You divide by ε, as in the realisable case. Here N comes from t², so ε is squared too.
+""")
 agnostic_sample_size.mistake(
     "lost_hoeffdings_two",
     "Your sample is twice the right size. The formula for t has 2N under the root, not N.",
@@ -296,16 +274,6 @@ agnostic_sample_size.mistake(
     "one_sided",
     "You have lost the 2 inside the logarithm. The argument uses both sides of the gap.",
     ("2 / delta", "1 / delta"),
-)
-agnostic_sample_size.mistake(
-    "doubled_the_tolerance",
-    "You allow each gap to be 2ε. It is the two gaps together that must fit within ε.",
-    ("epsilon / 2", "epsilon * 2"),
-)
-agnostic_sample_size.mistake(
-    "epsilon_not_squared",
-    "You divide by ε, as in the realisable case. Here N comes from t², so ε is squared too.",
-    ("allowed_gap**2", "epsilon / 4"),
 )
 agnostic_sample_size.mistake(
     "multiplied_by_gap",
@@ -402,36 +370,28 @@ simulate_erm.mistake(
     "You report the winner's training error. We want its error on the whole population.",
     (WORST_WINNERS, "slips.min(axis=1) / counts[0].sum()"),
 )
-simulate_erm.mistake(
-    "only_perfect_rules",
-    "You count a rule as a winner only if it makes no mistakes. Winners make the fewest, which may be some.",
-    ("slips.min(axis=1, keepdims=True)", "0"),
-)
-simulate_erm.mistake(
-    "one_minimum_for_all",
-    "You take the fewest mistakes over all the samples together. Each sample has its own winners.",
-    ("slips.min(axis=1, keepdims=True)", "slips.min()"),
-)
-simulate_erm.mistake(
-    "only_pessimistic_gaps",
-    "You miss the rules that look better than they are. A gap is a distance, in either direction.",
-    ("np.abs", ""),
-)
-simulate_erm.mistake(
-    "only_optimistic_gaps",
-    "You miss the rules that look worse than they are. A gap is a distance, in either direction.",
-    ("np.abs", "-"),
-)
-simulate_erm.mistake(
-    "divided_by_population",
-    "You divide the mistakes by the size of the population. A training error is a share of the N draws.",
-    ("counts[0].sum()", "counts.shape[1]"),
-)
-simulate_erm.mistake(
-    "divided_by_all_draws",
-    "You divide by the draws of all the samples together. N is the sum of one row of `counts`.",
-    ("counts[0].sum()", "counts.sum()"),
-)
+simulate_erm.at("slips.min(axis=1, keepdims=True)").mistakes("""
+    only_perfect_rules: 0
+        You count a rule as a winner only if it makes no mistakes. Winners make the fewest, which may be
+        some.
+    one_minimum_for_all: slips.min()
+        You take the fewest mistakes over all the samples together. Each sample has its own winners.
+""")
+simulate_erm.at("np.abs").mistakes("""
+    only_pessimistic_gaps:
+        You miss the rules that look better than they are. A gap is a distance, in either direction.
+    only_optimistic_gaps: -
+        You miss the rules that look worse than they are. A gap is a distance, in either direction.
+""")
+simulate_erm.at("counts[0].sum()").mistakes("""
+    divided_by_population: counts.shape[1]
+        You divide the mistakes by the size of the population. A training error is a share of the N
+        draws.
+    divided_by_all_draws: counts.sum()
+        You divide by the draws of all the samples together. N is the sum of one row of `counts`.
+    divided_by_samples: len(counts)
+        You divide the mistakes by the number of samples. N is the sum of one row of `counts`.
+""")
 simulate_erm.mistake(
     "gaps_of_winners",
     "You measure only the winners' gaps. The bound is about every rule, so take the largest of all.",
@@ -450,11 +410,6 @@ simulate_erm.mistake(
         "is_winner = slips == slips.min(",
         "shares = counts / counts[0].sum() @ wrong.T\n    is_winner = shares == shares.min(",
     ),
-)
-simulate_erm.mistake(
-    "divided_by_samples",
-    "You divide the mistakes by the number of samples. N is the sum of one row of `counts`.",
-    ("counts[0].sum()", "len(counts)"),
 )
 simulate_erm.mistake(
     "mistakes_for_error",
@@ -554,22 +509,19 @@ is_shattered.mistake(
     "different rows.",
     (", axis=0", ""),
 )
-is_shattered.mistake(
-    "whole_rows",
-    "You compare whole rows. Rules that differ only on other points give the same labelling of these.",
-    ("labellings[:, points]", "labellings"),
-)
-is_shattered.mistake(
-    "twice_for_power",
-    "You look for 2n labellings. Each further point doubles their number.",
-    ("2 ** len", "2 * len"),
-)
-is_shattered.mistake(
-    "never_shattered",
-    "You say False even of sets that are shattered. Check that `points` picks columns, not rows, and "
-    "that your power is written `**`: in Python `^` is exclusive or.",
-    ("2 ** len", "2 ^ len"),
-)
+is_shattered.at("labellings[:, points]").mistakes("""
+    whole_rows: labellings
+        You compare whole rows. Rules that differ only on other points give the same labelling of these.
+    first_columns: labellings[:, : len(points)]
+        You test the first columns of the table. Test the ones that `points` names.
+""")
+is_shattered.at("2 ** len").mistakes("""
+    twice_for_power: 2 * len
+        You look for 2n labellings. Each further point doubles their number.
+    never_shattered: 2 ^ len
+        You say False even of sets that are shattered. Check that `points` picks columns, not rows, and
+        that your power is written `**`: in Python `^` is exclusive or.
+""")
 is_shattered.mistake(
     "all_the_points",
     "You ask for as many labellings as all M points could have. Only the chosen ones count.",
@@ -584,11 +536,6 @@ is_shattered.mistake(
     "squared_for_power",
     "You look for n² labellings. Each further point doubles their number.",
     ("2 ** len(points)", "len(points) ** 2"),
-)
-is_shattered.mistake(
-    "first_columns",
-    "You test the first columns of the table. Test the ones that `points` names.",
-    ("labellings[:, points]", "labellings[:, : len(points)]"),
 )
 is_shattered.mistake(
     "rules_counted",
@@ -669,21 +616,18 @@ growth_function.mistake(
     "You try only runs of neighbouring columns. The best set may be scattered.",
     (ALL_SUBSETS, "[range(i, i + n) for i in range(labellings.shape[1] - n + 1)]"),
 )
-growth_function.mistake(
-    "fewest_labellings",
-    "You return the smallest count. The growth function takes the set with the most labellings.",
-    ("max(tallies)", "min(tallies)"),
-)
-growth_function.mistake(
-    "last_set",
-    "You return the count for the last set that you tried. Keep the largest so far.",
-    ("max(tallies)", "tallies[-1]"),
-)
-growth_function.mistake(
-    "added_up",
-    "You add up the counts of all the sets. We want the count of the single best set.",
-    ("max(tallies)", "sum(tallies)"),
-)
+growth_function.at("max(tallies)").mistakes("""
+    fewest_labellings: min(tallies)
+        You return the smallest count. The growth function takes the set with the most labellings.
+    last_set: tallies[-1]
+        You return the count for the last set that you tried. Keep the largest so far.
+    added_up: sum(tallies)
+        You add up the counts of all the sets. We want the count of the single best set.
+    shattered_sets: tallies.count(2**n)
+        You count the sets that are shattered. We want the number of labellings of the best set.
+    entries_for_rows: n * max(tallies)
+        Your count is n times too large. An array's `size` counts its entries, not its rows.
+""")
 growth_function.mistake(
     "unique_entries",
     "You count the different entries, 0 and 1. Without an axis, `np.unique` flattens the table: count "
@@ -694,16 +638,6 @@ growth_function.mistake(
     "rules_for_points",
     "You choose your sets from the number of rows, which are the rules. The points are the columns.",
     ("labellings.shape[1]", "len(labellings)"),
-)
-growth_function.mistake(
-    "shattered_sets",
-    "You count the sets that are shattered. We want the number of labellings of the best set.",
-    ("max(tallies)", "tallies.count(2**n)"),
-)
-growth_function.mistake(
-    "entries_for_rows",
-    "Your count is n times too large. An array's `size` counts its entries, not its rows.",
-    ("max(tallies)", "n * max(tallies)"),
 )
 
 
@@ -761,16 +695,12 @@ def other_dimensions(rng):
     return dict(n=int(rng.integers(7, 40)), d=int(rng.integers(1, 11)))
 
 
-sauer_bound.mistake(
-    "no_last_term",
-    "The last term is missing. The sum includes i = d, and `range` stops before its end.",
-    ("range(d + 1)", "range(d)"),
-)
-sauer_bound.mistake(
-    "no_first_term",
-    "You are one short. The sum begins at i = 0: there is one way to choose nothing.",
-    ("range(d + 1)", "range(1, d + 1)"),
-)
+sauer_bound.at("range(d + 1)").mistakes("""
+    no_last_term: range(d)
+        The last term is missing. The sum includes i = d, and `range` stops before its end.
+    no_first_term: range(1, d + 1)
+        You are one short. The sum begins at i = 0: there is one way to choose nothing.
+""")
 sauer_bound.mistake(
     "only_last_term",
     "That is the last term alone. Add up all the terms from 0 to d.",
@@ -781,25 +711,18 @@ sauer_bound.mistake(
     "You count ordered choices. A binomial coefficient counts each set once, whatever its order.",
     ("math.comb", "math.perm"),
 )
-sauer_bound.mistake(
-    "chosen_from_d",
-    "You choose from d things, which gives 2 to the power d. Each term chooses from the n points.",
-    ("comb(n, i)", "comb(d, i)"),
-)
+sauer_bound.at("comb(n, i)").mistakes("""
+    chosen_from_d: comb(d, i)
+        You choose from d things, which gives 2 to the power d. Each term chooses from the n points.
+    arguments_swapped: comb(i, n)
+        You choose n things from i. `math.comb` takes the number to choose from first.
+    same_term_each_time: comb(n, d)
+        Every one of your terms chooses d things. The number chosen runs from 0 to d.
+""")
 sauer_bound.mistake(
     "negative_factorial",
     "The formula with factorials fails when i > n. Those terms are 0.",
     ("math.comb(n, i)", "math.factorial(n) // math.factorial(i) // math.factorial(n - i)"),
-)
-sauer_bound.mistake(
-    "arguments_swapped",
-    "You choose n things from i. `math.comb` takes the number to choose from first.",
-    ("comb(n, i)", "comb(i, n)"),
-)
-sauer_bound.mistake(
-    "same_term_each_time",
-    "Every one of your terms chooses d things. The number chosen runs from 0 to d.",
-    ("comb(n, i)", "comb(n, d)"),
 )
 
 
@@ -880,68 +803,49 @@ def any_lowest_bound(train_errors, log_sizes, N, delta):
     return [OneOf(np.flatnonzero(bounds < bounds.min() + 1e-6).tolist()), bounds]
 
 
-choose_by_bound.mistake(
-    "delta_not_shared",
-    "Each of your bounds may fail with probability δ, so together they may fail K times as often. "
-    "Share δ among them.",
-    ("delta / len(log_sizes)", "delta"),
-)
+choose_by_bound.at("delta / len(log_sizes)").mistakes("""
+    delta_not_shared: delta
+        Each of your bounds may fail with probability δ, so together they may fail K times as often.
+        Share δ among them.
+    delta_shared_by_examples: delta / N
+        You divide δ by N. It is shared among the K classes, not among the examples.
+""")
 choose_by_bound.mistake(
     "delta_multiplied",
     "You multiply δ by K. Each class must be held to a stricter standard, not a looser one.",
     ("delta / len", "delta * len"),
 )
-choose_by_bound.mistake(
-    "no_training_error",
-    "Those are the bounds on the gaps, which always favour the smallest class. Add the training errors.",
-    ("train_errors + allowances", "allowances"),
-)
-choose_by_bound.mistake(
-    "optimistic_end",
-    "You subtract the gap, which rewards a class for being large. We want the worst that the true "
-    "error can be.",
-    ("+ allowances", "- allowances"),
-)
-choose_by_bound.mistake(
-    "chose_by_training_error",
-    "You choose the lowest training error. Choose the lowest bound.",
-    ("np.argmin(promises)", "np.argmin(train_errors)"),
-)
-choose_by_bound.mistake(
-    "value_for_index",
-    "You return the lowest bound itself. Return its position.",
-    ("np.argmin", "np.min"),
-)
-choose_by_bound.mistake(
-    "highest_bound",
-    "You choose the highest bound. These are bounds on an error, so lower is better.",
-    ("np.argmin", "np.argmax"),
-)
-choose_by_bound.mistake(
-    "capped_at_one",
-    "You cap the bounds at 1, which makes all the vacuous ones tie. Leave them as they are.",
-    ("train_errors + allowances", "np.minimum(train_errors + allowances, 1)"),
-)
-choose_by_bound.mistake(
-    "two_gaps",
-    "You add 2t. That was for comparing the winner with the best rule. Its own true error is only "
-    "one gap from its training error.",
-    ("+ allowances", "+ 2 * allowances"),
-)
+choose_by_bound.at("train_errors + allowances").mistakes("""
+    no_training_error: allowances
+        Those are the bounds on the gaps, which always favour the smallest class. Add the training
+        errors.
+    capped_at_one: np.minimum(train_errors + allowances, 1)
+        You cap the bounds at 1, which makes all the vacuous ones tie. Leave them as they are.
+""")
+choose_by_bound.at("+ allowances").mistakes("""
+    optimistic_end: - allowances
+        You subtract the gap, which rewards a class for being large. We want the worst that the true
+        error can be.
+    two_gaps: + 2 * allowances
+        You add 2t. That was for comparing the winner with the best rule. Its own true error is only one
+        gap from its training error.
+""")
+choose_by_bound.at("np.argmin(promises)").mistakes("""
+    chose_by_training_error: np.argmin(train_errors)
+        You choose the lowest training error. Choose the lowest bound.
+    counted_from_one: np.argmin(promises) + 1
+        You number the classes from 1. Return an index, counted from 0.
+""")
+choose_by_bound.at("np.argmin").mistakes("""
+    value_for_index: np.min
+        You return the lowest bound itself. Return its position.
+    highest_bound: np.argmax
+        You choose the highest bound. These are bounds on an error, so lower is better.
+""")
 choose_by_bound.mistake(
     "returned_the_gaps",
     "You choose rightly, but return each t alone. A class's bound includes its training error.",
     ("), promises", "), allowances"),
-)
-choose_by_bound.mistake(
-    "counted_from_one",
-    "You number the classes from 1. Return an index, counted from 0.",
-    ("np.argmin(promises)", "np.argmin(promises) + 1"),
-)
-choose_by_bound.mistake(
-    "delta_shared_by_examples",
-    "You divide δ by N. It is shared among the K classes, not among the examples.",
-    ("delta / len(log_sizes)", "delta / N"),
 )
 
 

@@ -76,62 +76,40 @@ kmeans_loss.mistake(
     "That is the sum of the squared distances. Our loss is their mean over the examples.",
     (" / len(X)", ""),
 )
-kmeans_loss.mistake(
-    "averaged_over_features",
-    "You average over the features too. A squared distance is a sum over the features, and only "
-    "the examples are averaged.",
-    ("len(X)", "X.size"),
-)
-kmeans_loss.mistake(
-    "not_squared",
-    "That is the mean distance. The loss squares each distance before averaging.",
-    ("np.sum(misses**2)", "np.sum(np.linalg.norm(misses, axis=1))"),
-)
-kmeans_loss.mistake(
-    "divided_by_k",
-    "You divide by the number of centres. The mean is over the examples.",
-    ("len(X)", "len(centers)"),
-)
-kmeans_loss.mistake(
-    "squared_the_sum",
-    "You add an example's differences and then square, so they can cancel. Square each one first.",
-    ("misses**2", "misses.sum(axis=1) ** 2"),
-)
-kmeans_loss.mistake(
-    "nearest_center",
-    "You measure to the nearest centre. Measure to the one that the example's label names, even "
-    "if it is a poor choice.",
-    ("np.sum(misses**2)", "((X[:, None] - centers) ** 2).sum(axis=2).min(axis=1).sum()"),
-)
-kmeans_loss.mistake(
-    "mean_of_cluster_means",
-    "You average within each cluster and then over the clusters, so a small cluster counts as "
-    "much as a large one. Every example should count equally.",
-    (
-        "np.sum(misses**2) / len(X)",
-        "np.mean([(misses[labels == j] ** 2).sum(axis=1).mean() for j in set(labels)])",
-    ),
-)
+kmeans_loss.at("len(X)").mistakes("""
+    averaged_over_features: X.size
+        You average over the features too. A squared distance is a sum over the features, and only the
+        examples are averaged.
+    divided_by_k: len(centers)
+        You divide by the number of centres. The mean is over the examples.
+    wrong_axis: X.shape[1]
+        You sum over the examples and average over the features. It should be the other way round.
+""")
+kmeans_loss.at("np.sum(misses**2)").mistakes("""
+    not_squared: np.sum(np.linalg.norm(misses, axis=1))
+        That is the mean distance. The loss squares each distance before averaging.
+    nearest_center: ((X[:, None] - centers) ** 2).sum(axis=2).min(axis=1).sum()
+        You measure to the nearest centre. Measure to the one that the example's label names, even if it
+        is a poor choice.
+""")
+kmeans_loss.at("misses**2").mistakes("""
+    squared_the_sum: misses.sum(axis=1) ** 2
+        You add an example's differences and then square, so they can cancel. Square each one first.
+    counted_the_labels: misses[labels < len(set(labels))] ** 2
+        You count the clusters from the labels that occur, and so miss the last when one is empty.
+        `centers` says how many there are.
+""")
+kmeans_loss.at("np.sum(misses**2) / len(X)").mistakes("""
+    mean_of_cluster_means: np.mean([(misses[labels == j] ** 2).sum(axis=1).mean() for j in set(labels)])
+        You average within each cluster and then over the clusters, so a small cluster counts as much as
+        a large one. Every example should count equally.
+    squared_the_mean: np.linalg.norm(misses, axis=1).mean() ** 2
+        You average the distances and then square. Square each distance first.
+""")
 kmeans_loss.mistake(
     "recomputed_centers",
     "You measure to the mean of each cluster. Use the centres that you are given, wherever they are.",
     ("centers[labels]", "np.array([X[labels == j].mean(axis=0) for j in labels])"),
-)
-kmeans_loss.mistake(
-    "squared_the_mean",
-    "You average the distances and then square. Square each distance first.",
-    ("np.sum(misses**2) / len(X)", "np.linalg.norm(misses, axis=1).mean() ** 2"),
-)
-kmeans_loss.mistake(
-    "wrong_axis",
-    "You sum over the examples and average over the features. It should be the other way round.",
-    ("len(X)", "X.shape[1]"),
-)
-kmeans_loss.mistake(
-    "counted_the_labels",
-    "You count the clusters from the labels that occur, and so miss the last when one is empty. "
-    "`centers` says how many there are.",
-    ("misses**2", "misses[labels < len(set(labels))] ** 2"),
 )
 
 
@@ -209,11 +187,23 @@ def any_tied_center(X, centers):
     return [[OneOf(js) if len(js) > 1 else js[0] for js in nearest], table.min(axis=1)]
 
 
-assign_clusters.mistake(
-    "gaps_not_squared",
-    "Your labels are right, but your gaps are plain distances. A gap is a squared distance.",
-    ("to_centers.min(axis=1)", "np.sqrt(to_centers.min(axis=1))"),
-)
+assign_clusters.at("to_centers.min(axis=1)").mistakes("""
+    gaps_not_squared: np.sqrt(to_centers.min(axis=1))
+        Your labels are right, but your gaps are plain distances. A gap is a squared distance.
+    whole_table: to_centers
+        You return the squared distances to all the centres. An example's gap is only the smallest of
+        them.
+    whole_columns: to_centers[:, to_centers.argmin(axis=1)]
+        Indexing with `[:, labels]` takes a whole column for each label. A gap is one entry from each
+        row: its smallest.
+    gaps_squared_twice: to_centers.min(axis=1) ** 2
+        Your labels are right, but you square distances that are squared already.
+    last_centers_gaps: to_centers[:, -1]
+        Your gaps are all to the last centre. Keep each example's smallest so far.
+    dropped_own_length: to_centers.min(axis=1) - (X**2).sum(axis=1)
+        You leave the example's own squared length out of the expanded square. The labels can do without
+        it, but the gaps cannot.
+""")
 assign_clusters.mistake(
     "farthest_center",
     "You choose the farthest centre. The nearest has the smallest distance.",
@@ -238,17 +228,6 @@ assign_clusters.mistake(
     ("np.sum", "np.mean"),
 )
 assign_clusters.mistake(
-    "whole_table",
-    "You return the squared distances to all the centres. An example's gap is only the smallest of them.",
-    ("to_centers.min(axis=1)", "to_centers"),
-)
-assign_clusters.mistake(
-    "whole_columns",
-    "Indexing with `[:, labels]` takes a whole column for each label. A gap is one entry from each "
-    "row: its smallest.",
-    ("to_centers.min(axis=1)", "to_centers[:, to_centers.argmin(axis=1)]"),
-)
-assign_clusters.mistake(
     "labels_alone",
     "You return only the labels. Return the gaps too, as the second of a pair.",
     (", to_centers.min(axis=1)", ""),
@@ -257,22 +236,6 @@ assign_clusters.mistake(
     "centers_for_labels",
     "You return the nearest centres themselves. A label is the centre's row number.",
     ("to_centers.argmin(axis=1)", "centers[to_centers.argmin(axis=1)]"),
-)
-assign_clusters.mistake(
-    "gaps_squared_twice",
-    "Your labels are right, but you square distances that are squared already.",
-    ("to_centers.min(axis=1)", "to_centers.min(axis=1) ** 2"),
-)
-assign_clusters.mistake(
-    "last_centers_gaps",
-    "Your gaps are all to the last centre. Keep each example's smallest so far.",
-    ("to_centers.min(axis=1)", "to_centers[:, -1]"),
-)
-assign_clusters.mistake(
-    "dropped_own_length",
-    "You leave the example's own squared length out of the expanded square. The labels can do "
-    "without it, but the gaps cannot.",
-    ("to_centers.min(axis=1)", "to_centers.min(axis=1) - (X**2).sum(axis=1)"),
 )
 
 
@@ -355,49 +318,39 @@ def small_clusters(rng):
     return square_labelling(rng)
 
 
-update_centers.mistake(
-    "empty_gives_nan",
-    "An empty cluster's mean is 0/0, which is NaN. Test for that case, and keep the old centre.",
-    ("len(members) > 0", "True"),
-)
-update_centers.mistake(
-    "empty_goes_to_origin",
-    "The centre of an empty cluster jumps to the origin. It should keep its old place.",
-    ("centers.copy()", "np.zeros_like(centers)"),
-)
-update_centers.mistake(
-    "empty_dropped",
-    "You drop the centre of an empty cluster, which can renumber the others. Return all k rows.",
-    ("return moved", "return moved[np.unique(labels)]"),
-)
-update_centers.mistake(
-    "k_from_labels",
-    "You count the clusters from the largest label, and lose an empty one at the end. `centers` "
-    "says how many there are.",
-    ("return moved", "return moved[: labels.max() + 1]"),
-)
-update_centers.mistake(
-    "overwrote_centers",
-    "You write into the caller's `centers`. Work on a copy: Lloyd's algorithm may compare the new "
-    "centres with the old.",
-    ("centers.copy()", "centers"),
-)
-update_centers.mistake(
-    "mean_of_everything",
-    "You average all of a cluster's numbers together. Each feature needs a mean of its own, so "
-    "name the axis.",
-    ("mean(axis=0)", "mean()"),
-)
-update_centers.mistake(
-    "sum_for_mean",
-    "Those are the clusters' sums. Divide each by its number of members.",
-    ("mean(axis=0)", "sum(axis=0)"),
-)
-update_centers.mistake(
-    "divided_by_all",
-    "You divide each cluster's sum by N. Divide by the size of that cluster.",
-    ("mean(axis=0)", "sum(axis=0) / len(X)"),
-)
+update_centers.at("len(members) > 0").mistakes("""
+    empty_gives_nan: True
+        An empty cluster's mean is 0/0, which is NaN. Test for that case, and keep the old centre.
+    zeros_taken_for_empty: members.any()
+        You take a cluster for empty when its members are all zero. Count the members, whatever their
+        values.
+    row_zero_taken_for_empty: np.flatnonzero(labels == j).any()
+        A cluster whose only member is row 0 looks empty to you: `any` asks whether some row number is
+        not zero. Count the members instead.
+""")
+update_centers.at("centers.copy()").mistakes("""
+    empty_goes_to_origin: np.zeros_like(centers)
+        The centre of an empty cluster jumps to the origin. It should keep its old place.
+    overwrote_centers: centers
+        You write into the caller's `centers`. Work on a copy: Lloyd's algorithm may compare the new
+        centres with the old.
+""")
+update_centers.at("return moved").mistakes("""
+    empty_dropped: return moved[np.unique(labels)]
+        You drop the centre of an empty cluster, which can renumber the others. Return all k rows.
+    k_from_labels: return moved[: labels.max() + 1]
+        You count the clusters from the largest label, and lose an empty one at the end. `centers` says
+        how many there are.
+""")
+update_centers.at("mean(axis=0)").mistakes("""
+    mean_of_everything: mean()
+        You average all of a cluster's numbers together. Each feature needs a mean of its own, so name
+        the axis.
+    sum_for_mean: sum(axis=0)
+        Those are the clusters' sums. Divide each by its number of members.
+    divided_by_all: sum(axis=0) / len(X)
+        You divide each cluster's sum by N. Divide by the size of that cluster.
+""")
 update_centers.mistake(
     "skipped_lone_member",
     "A cluster with one member is not empty. Its centre moves to that member.",
@@ -408,34 +361,15 @@ update_centers.mistake(
     "You assign the examples afresh. Use the labels that you are given.",
     ("labels == j", "assign_clusters(X, centers)[0] == j"),
 )
-update_centers.mistake(
-    "zeros_taken_for_empty",
-    "You take a cluster for empty when its members are all zero. Count the members, whatever their "
-    "values.",
-    ("len(members) > 0", "members.any()"),
-)
-update_centers.mistake(
-    "row_zero_taken_for_empty",
-    "A cluster whose only member is row 0 looks empty to you: `any` asks whether some row number is "
-    "not zero. Count the members instead.",
-    ("len(members) > 0", "np.flatnonzero(labels == j).any()"),
-)
-update_centers.mistake(
-    "median",
-    "That is the median. The point with the least total squared distance is the mean.",
-    ("members.mean(axis=0)", "np.median(members, axis=0)"),
-)
-update_centers.mistake(
-    "one_member_added",
-    "Only the last member of each cluster reaches its sum. `+=` with an array of indices adds once "
-    "to a repeated index: use a loop, a mask or `np.add.at`.",
-    ("members.mean(axis=0)", "members[-1] / len(members)"),
-)
-update_centers.mistake(
-    "sum_began_at_center",
-    "The old centre is part of your sum. Start each cluster's sum at zero.",
-    ("members.mean(axis=0)", "(centers[j] + members.sum(axis=0)) / len(members)"),
-)
+update_centers.at("members.mean(axis=0)").mistakes("""
+    median: np.median(members, axis=0)
+        That is the median. The point with the least total squared distance is the mean.
+    one_member_added: members[-1] / len(members)
+        Only the last member of each cluster reaches its sum. `+=` with an array of indices adds once to
+        a repeated index: use a loop, a mask or `np.add.at`.
+    sum_began_at_center: (centers[j] + members.sum(axis=0)) / len(members)
+        The old centre is part of your sum. Start each cluster's sum at zero.
+""")
 
 
 @update_centers.variant
@@ -553,31 +487,27 @@ stops_early(
     "when all of them do.",
     "np.any(centers == previous)",
 )
-lloyd.mistake(
-    "round_too_many",
-    "You allow one round more than `max_rounds`.",
-    ("range(max_rounds)", "range(max_rounds + 1)"),
-)
-lloyd.mistake(
-    "round_too_few",
-    "You allow one round fewer than `max_rounds`.",
-    ("range(max_rounds)", "range(max_rounds - 1)"),
-)
-lloyd.mistake(
-    "ignored_the_limit",
-    "You always run until it settles. Stop after `max_rounds` rounds, even if the centres are still moving.",
-    ("range(max_rounds)", "range(100)"),
-)
+lloyd.at("range(max_rounds)").mistakes("""
+    round_too_many: range(max_rounds + 1)
+        You allow one round more than `max_rounds`.
+    round_too_few: range(max_rounds - 1)
+        You allow one round fewer than `max_rounds`.
+    ignored_the_limit: range(100)
+        You always run until it settles. Stop after `max_rounds` rounds, even if the centres are still
+        moving.
+""")
 lloyd.mistake(
     "never_reassigned",
     "The labels never change. Assign the examples again after each update, to the new centres.",
     (REASSIGN, "if"),
 )
-lloyd.mistake(
-    "swapped_results",
-    "You return the labels first. The order is centres, then labels.",
-    ("return centers, labels", "return labels, centers"),
-)
+lloyd.at("return centers, labels").mistakes("""
+    swapped_results: return labels, centers
+        You return the labels first. The order is centres, then labels.
+    never_moved: return start, assign_clusters(X, start)[0]
+        You return the centres that you started with. Keep what `update_centers` returns, and begin the
+        next round from it.
+""")
 stops_early(
     "signed_moves",
     "You take a move in the negative direction for no move. It has settled only when the centres "
@@ -589,12 +519,6 @@ stops_early(
     "You stop when the change is small, but what is small depends on the units. Go on until "
     "nothing changes.",
     "np.abs(centers - previous).max() < 0.01",
-)
-lloyd.mistake(
-    "never_moved",
-    "You return the centres that you started with. Keep what `update_centers` returns, and begin "
-    "the next round from it.",
-    ("return centers, labels", "return start, assign_clusters(X, start)[0]"),
 )
 lloyd.mistake(
     "emptied_goes_to_start",
@@ -732,14 +656,14 @@ kmeans_plus_plus.mistake(
     "You keep using the gaps to the first centre. Recompute them after every pick.",
     (GAPS, "assign_clusters(X, X[picked[:1]])[1]"),
 )
-kmeans_plus_plus.mistake(
-    "always_farthest",
-    "You always take the example with the largest gap. It should only be the likeliest: the draw decides.",
-    (
-        "np.searchsorted(stretch_ends, draw)",
-        "np.argmax(chances) if picked else int(draw * len(X))",
-    ),
-)
+kmeans_plus_plus.at("np.searchsorted(stretch_ends, draw)").mistakes("""
+    always_farthest: np.argmax(chances) if picked else int(draw * len(X))
+        You always take the example with the largest gap. It should only be the likeliest: the draw
+        decides.
+    no_running_total: np.argmax((chances / sum(chances) if picked else stretch_ends) > draw)
+        You compare the draw with each probability alone. A stretch ends at the total of all the
+        probabilities up to it.
+""")
 kmeans_plus_plus.mistake(
     "not_normalised",
     "Your stretches do not end at 1. Divide the gaps by their total to make them probabilities.",
@@ -750,55 +674,29 @@ kmeans_plus_plus.mistake(
     "Every pick is uniform. Only the first should be: after that, the gaps set the probabilities.",
     (GAPS, "np.ones(len(X))"),
 )
-kmeans_plus_plus.mistake(
-    "first_row_first",
-    "Your first centre is always row 0. The first draw picks it, from N equal stretches.",
-    ("stretch_ends, draw)", "stretch_ends, draw) if picked else 0"),
-)
+kmeans_plus_plus.at("stretch_ends, draw)").mistakes("""
+    first_row_first: stretch_ends, draw) if picked else 0
+        Your first centre is always row 0. The first draw picks it, from N equal stretches.
+    reused_the_first_draw: stretch_ends, draws[0])
+        You use the first draw for every pick. Each centre has a draw of its own.
+    last_row_never_first: stretch_ends, draw) if picked else int(draw * (len(X) - 1))
+        Your first pick can never be the last row. There are N equal stretches, not N - 1.
+    first_pick_rounded: stretch_ends, draw) if picked else min(round(draw * len(X)), len(X) - 1)
+        You round the first pick to the nearest row. Row 0 owns every draw below 1/N, row 1 the next
+        1/N, and so on.
+""")
 kmeans_plus_plus.mistake(
     "row_numbers",
     "Those are the numbers of the picked rows. Return the rows themselves.",
     ("return X[picked]", "return picked"),
 )
-kmeans_plus_plus.mistake(
-    "reused_the_first_draw",
-    "You use the first draw for every pick. Each centre has a draw of its own.",
-    ("stretch_ends, draw)", "stretch_ends, draws[0])"),
-)
-kmeans_plus_plus.mistake(
-    "last_row_never_first",
-    "Your first pick can never be the last row. There are N equal stretches, not N - 1.",
-    ("stretch_ends, draw)", "stretch_ends, draw) if picked else int(draw * (len(X) - 1))"),
-)
-kmeans_plus_plus.mistake(
-    "first_pick_rounded",
-    "You round the first pick to the nearest row. Row 0 owns every draw below 1/N, row 1 the next "
-    "1/N, and so on.",
-    (
-        "stretch_ends, draw)",
-        "stretch_ends, draw) if picked else min(round(draw * len(X)), len(X) - 1)",
-    ),
-)
-kmeans_plus_plus.mistake(
-    "draws_one_behind",
-    "You use the first draw twice, and never the last. Centre j is picked by `draws[j]`.",
-    ("in draws:", "in [draws[0], *draws[:-1]]:"),
-)
-kmeans_plus_plus.mistake(
-    "one_center_too_many",
-    "You pick one centre too many. The first draw is spent on the first centre, so the loop needs "
-    "only the others.",
-    ("in draws:", "in [draws[0], *draws]:"),
-)
-kmeans_plus_plus.mistake(
-    "no_running_total",
-    "You compare the draw with each probability alone. A stretch ends at the total of all the "
-    "probabilities up to it.",
-    (
-        "np.searchsorted(stretch_ends, draw)",
-        "np.argmax((chances / sum(chances) if picked else stretch_ends) > draw)",
-    ),
-)
+kmeans_plus_plus.at("in draws:").mistakes("""
+    draws_one_behind: in [draws[0], *draws[:-1]]:
+        You use the first draw twice, and never the last. Centre j is picked by `draws[j]`.
+    one_center_too_many: in [draws[0], *draws]:
+        You pick one centre too many. The first draw is spent on the first centre, so the loop needs
+        only the others.
+""")
 kmeans_plus_plus.mistake(
     "summed_over_centers",
     "You add up the squared distances to all the centres so far. A gap is only the smallest of them.",
@@ -997,11 +895,13 @@ def several_clusters(rng):
     return dict(X=np.column_stack(cells).astype(float), labels=labels)
 
 
-silhouettes.mistake(
-    "counted_itself",
-    "Your a includes the example's zero distance to itself. Average over the other members only.",
-    ("(len(mates) - 1)", "len(mates)"),
-)
+silhouettes.at("(len(mates) - 1)").mistakes("""
+    counted_itself: len(mates)
+        Your a includes the example's zero distance to itself. Average over the other members only.
+    dropped_every_zero: np.count_nonzero(mates)
+        You leave out every distance of zero. Leave out only the example itself: another member at the
+        same place still counts.
+""")
 silhouettes.mistake(
     "squared_distances",
     "You use squared distances. Unlike the loss, the silhouette uses plain ones.",
@@ -1034,12 +934,6 @@ silhouettes.mistake(
     "An example that is alone gets a silhouette of 1 from you. The convention is 0, or giving "
     "every example its own cluster would look perfect.",
     ("np.zeros", "np.ones"),
-)
-silhouettes.mistake(
-    "dropped_every_zero",
-    "You leave out every distance of zero. Leave out only the example itself: another member at "
-    "the same place still counts.",
-    ("(len(mates) - 1)", "np.count_nonzero(mates)"),
 )
 silhouettes.mistake(
     "skipped_labels",

@@ -64,22 +64,15 @@ def new_examples(rng):
     return dict(X=X, mean=rng.normal(size=D), components=components)
 
 
-project.mistake(
-    "not_centred",
-    "You project the examples as they are. A code is measured from the mean, so subtract it first.",
-    ("X - mean", "X"),
-)
-project.mistake(
-    "own_mean",
-    "You centre `X` with its own mean. Use the one that you are given, or an example's code would "
-    "depend on the others that came with it.",
-    ("X - mean", "X - X.mean(axis=0)"),
-)
-project.mistake(
-    "mean_added",
-    "You add the mean. That is for the way back: centring subtracts it.",
-    ("X - mean", "X + mean"),
-)
+project.at("X - mean").mistakes("""
+    not_centred: X
+        You project the examples as they are. A code is measured from the mean, so subtract it first.
+    own_mean: X - X.mean(axis=0)
+        You centre `X` with its own mean. Use the one that you are given, or an example's code would
+        depend on the others that came with it.
+    mean_added: X + mean
+        You add the mean. That is for the way back: centring subtracts it.
+""")
 project.mistake(
     "centred_afterwards",
     "You subtract the mean from the codes. It is a point among the features, so subtract it before "
@@ -87,17 +80,13 @@ project.mistake(
     ("X - mean", "X"),
     ("components.T", "components.T - mean"),
 )
-project.mistake(
-    "components_as_columns",
-    "You treat the columns of `components` as the directions. They are its rows.",
-    ("components.T", "components"),
-)
-project.mistake(
-    "shadows_for_codes",
-    "Those are the centred shadows, with D numbers each. Stop a step earlier, at the k numbers that "
-    "say how far along each component they lie.",
-    ("components.T", "components.T @ components"),
-)
+project.at("components.T").mistakes("""
+    components_as_columns: components
+        You treat the columns of `components` as the directions. They are its rows.
+    shadows_for_codes: components.T @ components
+        Those are the centred shadows, with D numbers each. Stop a step earlier, at the k numbers that
+        say how far along each component they lie.
+""")
 project.mistake(
     "examples_as_columns",
     "Your result has a column for each example. It should have a row for each.",
@@ -171,16 +160,14 @@ def longer_codes(rng):
     return dict(codes=codes, mean=rng.normal(size=D), components=components)
 
 
-reconstruct.mistake(
-    "mean_left_out",
-    "Your reconstructions are still centred. Put back the mean that projecting took away.",
-    ("mean + moves", "moves"),
-)
-reconstruct.mistake(
-    "mean_subtracted",
-    "You subtract the mean again. The way back undoes the centring.",
-    ("mean + moves", "moves - mean"),
-)
+reconstruct.at("mean + moves").mistakes("""
+    mean_left_out: moves
+        Your reconstructions are still centred. Put back the mean that projecting took away.
+    mean_subtracted: moves - mean
+        You subtract the mean again. The way back undoes the centring.
+    mean_for_each_component: len(components) * mean + moves
+        You add the mean k times, once with each component. It stands outside the sum.
+""")
 reconstruct.mistake(
     "components_transposed",
     "You transpose the components, as for projecting. The way back is a weighted sum of their rows.",
@@ -193,21 +180,12 @@ reconstruct.mistake(
     ("codes @", "(codes + mean) @"),
     ("mean + moves", "moves"),
 )
-reconstruct.mistake(
-    "first_component_only",
-    "You move along the first component only. Add up the moves along all k of them.",
-    ("codes @ components", "codes[:, :1] @ components[:1]"),
-)
-reconstruct.mistake(
-    "last_component_only",
-    "Only the last component counts. Does each move replace the one before? They should add up.",
-    ("codes @ components", "codes[:, -1:] @ components[-1:]"),
-)
-reconstruct.mistake(
-    "mean_for_each_component",
-    "You add the mean k times, once with each component. It stands outside the sum.",
-    ("mean + moves", "len(components) * mean + moves"),
-)
+reconstruct.at("codes @ components").mistakes("""
+    first_component_only: codes[:, :1] @ components[:1]
+        You move along the first component only. Add up the moves along all k of them.
+    last_component_only: codes[:, -1:] @ components[-1:]
+        Only the last component counts. Does each move replace the one before? They should add up.
+""")
 reconstruct.mistake(
     "elementwise_product",
     "`*` multiplies entry by entry. Summing over the components takes a matrix product.",
@@ -286,20 +264,16 @@ covariance.mistake(
     "the examples.",
     ("axis=0", "axis=1, keepdims=True"),
 )
-covariance.mistake(
-    "n_minus_one",
-    "You divide by N - 1, as `np.cov` does. This lesson divides by N.",
-    ("len(X)", "(len(X) - 1)"),
-)
+covariance.at("len(X)").mistakes("""
+    n_minus_one: (len(X) - 1)
+        You divide by N - 1, as `np.cov` does. This lesson divides by N.
+    divided_by_features: X.shape[1]
+        You divide by the number of features. The mean is over the N examples, which are the rows.
+""")
 covariance.mistake(
     "sum_for_mean",
     "Those are sums over the examples. A covariance is their mean.",
     (" / len(X)", ""),
-)
-covariance.mistake(
-    "divided_by_features",
-    "You divide by the number of features. The mean is over the N examples, which are the rows.",
-    ("len(X)", "X.shape[1]"),
 )
 covariance.mistake(
     "pairs_of_examples",
@@ -443,27 +417,20 @@ SORTED_THE_ROWS = (
     "Your variances are right, but your components are not their eigenvectors. That is what comes "
     "of sorting the rows of the matrix of eigenvectors: each eigenvector is a column."
 )
-pca.mistake(
-    "smallest_first",
-    "Those are the directions of least variance. `eigh` lists the smallest eigenvalue first.",
-    ("[::-1][:k]", "[:k]"),
-)
-pca.mistake(
-    "cut_before_reversing",
-    "You keep k and then reverse them, so they are still the k smallest. Reverse first.",
-    ("[::-1][:k]", "[:k][::-1]"),
-)
+pca.at("[::-1][:k]").mistakes("""
+    smallest_first: [:k]
+        Those are the directions of least variance. `eigh` lists the smallest eigenvalue first.
+    cut_before_reversing: [:k][::-1]
+        You keep k and then reverse them, so they are still the k smallest. Reverse first.
+    ascending_order: [-k:]
+        You have the right k components, but the smallest of them comes first. Put the largest first.
+""")
 pca.mistake(
     "eig_not_sorted",
     "Your components are not in order of variance. Unlike `eigh`, `np.linalg.eig` returns the "
     "eigenvalues in no particular order.",
     ("eigh", "eig"),
     ("np.argsort(spreads)[::-1][:k]", "np.arange(k)"),
-)
-pca.mistake(
-    "ascending_order",
-    "You have the right k components, but the smallest of them comes first. Put the largest first.",
-    ("[::-1][:k]", "[-k:]"),
 )
 pca.mistake(
     "rows_for_columns",
@@ -481,51 +448,33 @@ pca.mistake(
     ("eigh", "eig"),
     ("directions[:, widest].T", "directions[widest]"),
 )
-pca.mistake(
-    "values_not_reordered",
-    "You reorder the eigenvectors but not the eigenvalues, so they no longer match.",
-    ("spreads[widest]", "spreads[:k]"),
-)
-pca.mistake(
-    "vectors_not_reordered",
-    "You reorder the eigenvalues but not the eigenvectors, so they no longer match.",
-    ("directions[:, widest]", "directions[:, :k]"),
-)
-pca.mistake(
-    "vectors_still_ascending",
-    "You have the right k eigenvectors, but in the opposite order to their variances.",
-    ("directions[:, widest]", "directions[:, -k:]"),
-)
+pca.at("spreads[widest]").mistakes("""
+    values_not_reordered: spreads[:k]
+        You reorder the eigenvectors but not the eigenvalues, so they no longer match.
+    every_variance: spreads[::-1]
+        You return all D variances. Keep only the k that go with your components.
+    shares_for_variances: spreads[widest] / spreads.sum()
+        Those are shares of the total variance. Return the variances themselves.
+""")
+pca.at("directions[:, widest]").mistakes("""
+    vectors_not_reordered: directions[:, :k]
+        You reorder the eigenvalues but not the eigenvectors, so they no longer match.
+    vectors_still_ascending: directions[:, -k:]
+        You have the right k eigenvectors, but in the opposite order to their variances.
+""")
 pca.mistake(
     "components_as_columns",
     "Your components are columns. Return them as rows, in shape (k, D).",
     ("widest].T", "widest]"),
 )
-pca.mistake(
-    "not_centred",
-    "The data is not centred, so your first component points towards the cloud and not along it.",
-    ("covariance(X)", "X.T @ X / len(X)"),
-)
-pca.mistake(
-    "n_minus_one",
-    "Your variances divide by N - 1, as `np.cov` does. This lesson divides by N.",
-    ("covariance(X)", "np.cov(X.T)"),
-)
-pca.mistake(
-    "standardized",
-    "You scale every feature to a variance of 1. That choice belongs to the caller: only centre.",
-    ("covariance(X)", "np.corrcoef(X.T)"),
-)
-pca.mistake(
-    "every_variance",
-    "You return all D variances. Keep only the k that go with your components.",
-    ("spreads[widest]", "spreads[::-1]"),
-)
-pca.mistake(
-    "shares_for_variances",
-    "Those are shares of the total variance. Return the variances themselves.",
-    ("spreads[widest]", "spreads[widest] / spreads.sum()"),
-)
+pca.at("covariance(X)").mistakes("""
+    not_centred: X.T @ X / len(X)
+        The data is not centred, so your first component points towards the cloud and not along it.
+    n_minus_one: np.cov(X.T)
+        Your variances divide by N - 1, as `np.cov` does. This lesson divides by N.
+    standardized: np.corrcoef(X.T)
+        You scale every feature to a variance of 1. That choice belongs to the caller: only centre.
+""")
 pca.mistake(
     "not_a_pair",
     "You do not return a pair. Return both the components and their variances.",
@@ -625,11 +574,12 @@ def longer_spectra(rng):
     return dict(variances=variances, share=wanted / variances.sum())
 
 
-components_needed.mistake(
-    "position_for_count",
-    "Your k is one too small. Position 0 of `explained` is for one component.",
-    ("falling_short + 1", "falling_short"),
-)
+components_needed.at("falling_short + 1").mistakes("""
+    position_for_count: falling_short
+        Your k is one too small. Position 0 of `explained` is for one component.
+    last_to_reach_share: len(explained)
+        Your k is always D. Every later k reaches the share too, so stop at the first that does.
+""")
 components_needed.mistake(
     "strictly_more",
     "When the share is reached exactly, you take one more component. Reaching it is enough.",
@@ -640,11 +590,6 @@ components_needed.mistake(
     "You take the most components that stay within the share. Take the fewest that reach it.",
     ("explained < share", "explained <= share"),
     ("falling_short + 1", "falling_short"),
-)
-components_needed.mistake(
-    "last_to_reach_share",
-    "Your k is always D. Every later k reaches the share too, so stop at the first that does.",
-    ("falling_short + 1", "len(explained)"),
 )
 components_needed.mistake(
     "totals_one_behind",
@@ -759,41 +704,29 @@ pca_from_svd.mistake(
     "Those are the eigenvalues of N times the covariance matrix. Mind the left of the equation.",
     (" / len(P)", ""),
 )
-pca_from_svd.mistake(
-    "n_minus_one", "You divide by N - 1. This lesson divides by N.", ("len(P)", "(len(P) - 1)")
-)
-pca_from_svd.mistake(
-    "divided_by_r",
-    "You divide by the number of singular values. N is the number of examples, one in each row of P.",
-    ("len(P)", "len(s)"),
-)
-pca_from_svd.mistake(
-    "unscaled_codes",
-    "Your codes are columns of P, which all have length 1. Only Q cancels: S remains.",
-    (" * leading", ""),
-)
-pca_from_svd.mistake(
-    "codes_scaled_by_variances",
-    "You scale the codes by the variances. The codes come from one copy of the data, with no mean "
-    "taken: substitute the factors again.",
-    (" * leading", " * leading**2 / len(P)"),
-)
-pca_from_svd.mistake(
-    "codes_scaled_twice",
-    "Your codes use S twice. The covariance holds two copies of the data, but the codes only one.",
-    (" * leading", " * leading**2"),
-)
+pca_from_svd.at("len(P)").mistakes("""
+    n_minus_one: (len(P) - 1)
+        You divide by N - 1. This lesson divides by N.
+    divided_by_r: len(s)
+        You divide by the number of singular values. N is the number of examples, one in each row of P.
+""")
+pca_from_svd.at("* leading").mistakes("""
+    unscaled_codes:
+        Your codes are columns of P, which all have length 1. Only Q cancels: S remains.
+    codes_scaled_by_variances: * leading**2 / len(P)
+        You scale the codes by the variances. The codes come from one copy of the data, with no mean
+        taken: substitute the factors again.
+    codes_scaled_twice: * leading**2
+        Your codes use S twice. The covariance holds two copies of the data, but the codes only one.
+    components_summed: @ leading
+        A matrix times a vector adds the columns up. Each column of codes should stay separate: S is a
+        diagonal matrix, and `s` is only its diagonal.
+""")
 pca_from_svd.mistake(
     "reversed_as_for_eigh",
     "You reverse the order, as for `eigh`. The singular values come largest first already.",
     ("s[:k]", "s[::-1][:k]"),
     ("P[:, :k]", "P[:, ::-1][:, :k]"),
-)
-pca_from_svd.mistake(
-    "components_summed",
-    "A matrix times a vector adds the columns up. Each column of codes should stay separate: S is a "
-    "diagonal matrix, and `s` is only its diagonal.",
-    (" * leading", " @ leading"),
 )
 pca_from_svd.mistake(
     "rows_of_p",
@@ -933,17 +866,13 @@ cosine_neighbors.mistake(
     "Your rows are right, but the cosines are not theirs. Pick out the cosines by those row numbers.",
     ("likeness[companions]", "likeness[:count]"),
 )
-cosine_neighbors.mistake(
-    "own_neighbor",
-    "The row itself is among your neighbours, with a cosine of 1. Leave it out.",
-    ("[by_likeness != row]", ""),
-)
-cosine_neighbors.mistake(
-    "dropped_the_first",
-    "You drop whichever row comes first. When an earlier row has the same direction, that may be the "
-    "wrong one: leave out `row` by its number.",
-    ("[by_likeness != row]", "[1:]"),
-)
+cosine_neighbors.at("[by_likeness != row]").mistakes("""
+    own_neighbor:
+        The row itself is among your neighbours, with a cosine of 1. Leave it out.
+    dropped_the_first: [1:]
+        You drop whichever row comes first. When an earlier row has the same direction, that may be the
+        wrong one: leave out `row` by its number.
+""")
 cosine_neighbors.mistake(
     "dropped_the_last",
     "You drop whichever row sorts highest. When a later row has the same direction, that may be the "

@@ -50,34 +50,31 @@ def larger_panels(rng):
     return dict(votes=signs(rng, M, 20), alphas=rng.normal(0.5, 1, size=M))
 
 
-weighted_vote.mistake(
-    "equal_says",
-    "Every voter has the same say in your vote. Scale each one's votes by its alpha.",
-    ("np.dot(alphas, ballots)", "ballots.sum(axis=0)"),
-)
-weighted_vote.mistake(
-    "zero_for_a_tie",
-    "A tie comes out as 0, as it does from `np.sign`. That is not a label: a tie goes to +1.",
-    ("np.where(tally >= 0, 1, -1)", "np.sign(tally)"),
-)
-weighted_vote.mistake(
-    "tie_to_minus", "Your ties go to -1. A score of exactly 0 should give +1.", (">= 0", "> 0")
-)
-weighted_vote.mistake(
-    "scores_for_labels",
-    "Those are the scores. Turn each into a label, -1 or +1.",
-    ("np.where(tally >= 0, 1, -1)", "tally"),
-)
+weighted_vote.at("np.dot(alphas, ballots)").mistakes("""
+    equal_says: ballots.sum(axis=0)
+        Every voter has the same say in your vote. Scale each one's votes by its alpha.
+    divided_by_the_says: np.average(ballots, axis=0, weights=alphas)
+        You divide by the total say. That changes no label when the total is positive, and flips them
+        all when it is negative. The score is a plain sum.
+    last_voter_only: alphas[-1] * ballots[-1]
+        Only the last voter counts. Add each voter's part to the score, instead of replacing it.
+""")
+weighted_vote.at("np.where(tally >= 0, 1, -1)").mistakes("""
+    zero_for_a_tie: np.sign(tally)
+        A tie comes out as 0, as it does from `np.sign`. That is not a label: a tie goes to +1.
+    scores_for_labels: tally
+        Those are the scores. Turn each into a label, -1 or +1.
+""")
+weighted_vote.at(">= 0").mistakes("""
+    tie_to_minus: > 0
+        Your ties go to -1. A score of exactly 0 should give +1.
+    cut_at_a_half: >= 0.5
+        A small positive score comes out as -1. With votes of -1 and +1, the dividing line is at 0.
+""")
 weighted_vote.mistake(
     "zero_one_labels",
     "Your labels are 0 and 1, or False and True. In this lesson they are -1 and +1.",
     ("0, 1, -1)", "0, 1, 0)"),
-)
-weighted_vote.mistake(
-    "divided_by_the_says",
-    "You divide by the total say. That changes no label when the total is positive, and flips them "
-    "all when it is negative. The score is a plain sum.",
-    ("np.dot(alphas, ballots)", "np.average(ballots, axis=0, weights=alphas)"),
 )
 weighted_vote.mistake(
     "says_made_positive",
@@ -85,20 +82,10 @@ weighted_vote.mistake(
     ("np.dot(alphas,", "np.dot(np.abs(alphas),"),
 )
 weighted_vote.mistake(
-    "cut_at_a_half",
-    "A small positive score comes out as -1. With votes of -1 and +1, the dividing line is at 0.",
-    (">= 0", ">= 0.5"),
-)
-weighted_vote.mistake(
     "nudged_scores",
     "A small negative score comes out as +1. Compare the score itself with 0, without nudging or "
     "rounding it.",
     ("tally >= 0", "tally + 0.01 >= 0"),
-)
-weighted_vote.mistake(
-    "last_voter_only",
-    "Only the last voter counts. Add each voter's part to the score, instead of replacing it.",
-    ("np.dot(alphas, ballots)", "alphas[-1] * ballots[-1]"),
 )
 
 
@@ -178,17 +165,20 @@ def other_sizes(rng):
     return dict(N=int(rng.integers(13, 40)), count=24)
 
 
-bootstrap_sample.mistake(
-    "without_replacement",
-    "You draw without replacement, so every bag is the whole training set in a new order, and every "
-    "tree would be the same. Let a row be drawn again.",
-    ("rng.integers(0, N, size=N)", "rng.permutation(N)"),
-)
-bootstrap_sample.mistake(
-    "never_the_last",
-    "One row is never drawn. The upper limit of `rng.integers` is already excluded.",
-    ("(0, N, size", "(0, N - 1, size"),
-)
+bootstrap_sample.at("rng.integers(0, N, size=N)").mistakes("""
+    without_replacement: rng.permutation(N)
+        You draw without replacement, so every bag is the whole training set in a new order, and every
+        tree would be the same. Let a row be drawn again.
+    rounded_draws: np.round(rng.uniform(0, N - 1, N)).astype(int)
+        Some rows are drawn more often than others. If you round a random float, the first and last rows
+        get only half a chance. Draw integers.
+""")
+bootstrap_sample.at("(0, N, size").mistakes("""
+    never_the_last: (0, N - 1, size
+        One row is never drawn. The upper limit of `rng.integers` is already excluded.
+    one_too_far: (0, N + 1, size
+        You can draw the number N, but the last row is N - 1.
+""")
 bootstrap_sample.mistake(
     "repeats_removed",
     "Your bag has fewer than N rows. Draw N times and keep the repeats: a row drawn twice counts twice.",
@@ -210,29 +200,14 @@ bootstrap_sample.mistake(
     "You return the bag alone. Return two arrays: the bag, and the rows that it left out.",
     (", np.flatnonzero(times_drawn == 0)", ""),
 )
-bootstrap_sample.mistake(
-    "global_randomness",
-    "Your randomness does not come from `rng`, so a run cannot be repeated. Use `rng`'s methods, not "
-    "`np.random` or `random`.",
-    ("rng.integers", "np.random.randint"),
-)
-bootstrap_sample.mistake(
-    "own_seed",
-    "Every call gives the same bag. Use the `rng` that you are given: a new generator with a fixed "
-    "seed repeats itself.",
-    ("rng.integers", "np.random.default_rng(0).integers"),
-)
-bootstrap_sample.mistake(
-    "one_too_far",
-    "You can draw the number N, but the last row is N - 1.",
-    ("(0, N, size", "(0, N + 1, size"),
-)
-bootstrap_sample.mistake(
-    "rounded_draws",
-    "Some rows are drawn more often than others. If you round a random float, the first and last "
-    "rows get only half a chance. Draw integers.",
-    ("rng.integers(0, N, size=N)", "np.round(rng.uniform(0, N - 1, N)).astype(int)"),
-)
+bootstrap_sample.at("rng.integers").mistakes("""
+    global_randomness: np.random.randint
+        Your randomness does not come from `rng`, so a run cannot be repeated. Use `rng`'s methods, not
+        `np.random` or `random`.
+    own_seed: np.random.default_rng(0).integers
+        Every call gives the same bag. Use the `rng` that you are given: a new generator with a fixed
+        seed repeats itself.
+""")
 
 
 @bootstrap_sample.variant
@@ -331,11 +306,14 @@ def other_forests(rng):
     return dict(N=N, D=D, M=M, k=k)
 
 
-random_forest.mistake(
-    "no_bags",
-    "Every tree is grown on the whole training set. Give `grow` only the rows in that tree's bag.",
-    ("X[bag], y[bag]", "X, y"),
-)
+random_forest.at("X[bag], y[bag]").mistakes("""
+    no_bags: X, y
+        Every tree is grown on the whole training set. Give `grow` only the rows in that tree's bag.
+    repeats_removed: X[np.unique(bag)], y[np.unique(bag)]
+        Your trees get each drawn row only once. Keep the repeats, so that every tree has N rows.
+    grown_on_the_rest: X[unseen], y[unseen]
+        Each tree is grown on the rows that were left out. `bootstrap_sample` returns the bag first.
+""")
 random_forest.mistake(
     "labels_left_behind",
     "The rows no longer line up with their labels. Index `y` with the same bag as `X`.",
@@ -350,22 +328,20 @@ random_forest.mistake(
         "    bag, unseen = bootstrap_sample(len(y), rng)\n    for _ in range(M):\n        grown.append",
     ),
 )
-random_forest.mistake(
-    "features_by_tree",
-    "All of a tree's splits get the same features. Draw them inside `pick_features`, so that every "
-    "call gives a new set.",
-    ("y[bag], draw_columns)", "y[bag], lambda fixed=draw_columns(): fixed)"),
-)
+random_forest.at("y[bag], draw_columns)").mistakes("""
+    features_by_tree: y[bag], lambda fixed=draw_columns(): fixed)
+        All of a tree's splits get the same features. Draw them inside `pick_features`, so that every
+        call gives a new set.
+    called_too_soon: y[bag], draw_columns())
+        You hand `grow` one pick, an array. It needs the function, which it will call at each split.
+    no_picker: y[bag])
+        You call `grow` without its third argument, the function that picks the features.
+""")
 random_forest.mistake(
     "repeated_features",
     "A pick sometimes names a column twice, and so offers fewer than k. Rows are drawn with "
     "replacement, but features without.",
     (", replace=False", ""),
-)
-random_forest.mistake(
-    "called_too_soon",
-    "You hand `grow` one pick, an array. It needs the function, which it will call at each split.",
-    ("y[bag], draw_columns)", "y[bag], draw_columns())"),
 )
 random_forest.mistake(
     "rows_for_columns",
@@ -401,21 +377,6 @@ random_forest.mistake(
     "Your picks do not have k columns. The root of D is only a common choice: use the `k` that you "
     "are given.",
     ("size=k", "size=int(X.shape[1] ** 0.5)"),
-)
-random_forest.mistake(
-    "repeats_removed",
-    "Your trees get each drawn row only once. Keep the repeats, so that every tree has N rows.",
-    ("X[bag], y[bag]", "X[np.unique(bag)], y[np.unique(bag)]"),
-)
-random_forest.mistake(
-    "grown_on_the_rest",
-    "Each tree is grown on the rows that were left out. `bootstrap_sample` returns the bag first.",
-    ("X[bag], y[bag]", "X[unseen], y[unseen]"),
-)
-random_forest.mistake(
-    "no_picker",
-    "You call `grow` without its third argument, the function that picks the features.",
-    ("y[bag], draw_columns)", "y[bag])"),
 )
 random_forest.mistake(
     "always_grow_tree",
@@ -537,16 +498,18 @@ out_of_bag_error.mistake(
     "tree did not see, and those are the ones that it may judge.",
     ("    tally = ", "    may_vote = ~may_vote\n    tally = "),
 )
-out_of_bag_error.mistake(
-    "no_vote_as_a_tie",
-    "An example that was in every bag is being judged as if its vote were tied. Skip it.",
-    ("misjudged[judged]", "misjudged"),
-)
-out_of_bag_error.mistake(
-    "divided_by_all",
-    "You divide by N, so the skipped examples count as right. Divide by the number that have a vote.",
-    ("misjudged[judged]", "misjudged & judged"),
-)
+out_of_bag_error.at("misjudged[judged]").mistakes("""
+    no_vote_as_a_tie: misjudged
+        An example that was in every bag is being judged as if its vote were tied. Skip it.
+    divided_by_all: misjudged & judged
+        You divide by N, so the skipped examples count as right. Divide by the number that have a vote.
+    mean_over_trees: [np.mean((v != y)[r]) for v, r in zip(votes, left_outs) if len(r)]
+        You average the trees' own error rates. Combine the votes on each example first, and judge the
+        result.
+    error_of_single_trees: (votes != y)[may_vote]
+        That is how often a single tree is wrong. Combine the votes on each example first, and judge the
+        result.
+""")
 out_of_bag_error.mistake(
     "ties_skipped",
     "You skip the examples whose votes add up to 0. A tie is still a vote, and goes to +1.",
@@ -586,18 +549,6 @@ out_of_bag_error.mistake(
     "count_for_share",
     "That is the number of mistakes. Divide it by the number of examples that have a vote.",
     ("np.mean(", "np.sum("),
-)
-out_of_bag_error.mistake(
-    "mean_over_trees",
-    "You average the trees' own error rates. Combine the votes on each example first, and judge "
-    "the result.",
-    ("misjudged[judged]", "[np.mean((v != y)[r]) for v, r in zip(votes, left_outs) if len(r)]"),
-)
-out_of_bag_error.mistake(
-    "error_of_single_trees",
-    "That is how often a single tree is wrong. Combine the votes on each example first, and judge "
-    "the result.",
-    ("misjudged[judged]", "(votes != y)[may_vote]"),
 )
 out_of_bag_error.mistake(
     "accuracy",
@@ -763,17 +714,19 @@ weighted_stump.mistake(
     "label, and that can be best.",
     ("    flipped, row", "    both_errors[:, 0] = np.inf\n    flipped, row"),
 )
-weighted_stump.mistake(
-    "threshold_too_high",
-    "Your threshold is one example too high. A value equal to the threshold counts as below it, "
-    "since the test is >.",
-    ("cuts[row, column]", "ranked[row, column]"),
-)
-weighted_stump.mistake(
-    "labels_not_sorted",
-    "The values, labels and weights are not all in the same order. Reorder all three together.",
-    ("(weights * y)[ranking]", "(weights * y)[np.sort(ranking, axis=0)]"),
-)
+weighted_stump.at("cuts[row, column]").mistakes("""
+    threshold_too_high: ranked[row, column]
+        Your threshold is one example too high. A value equal to the threshold counts as below it, since
+        the test is >.
+    place_for_threshold: row
+        You return a place in the sorted order. The threshold is a value of the feature.
+""")
+weighted_stump.at("(weights * y)[ranking]").mistakes("""
+    labels_not_sorted: (weights * y)[np.sort(ranking, axis=0)]
+        The values, labels and weights are not all in the same order. Reorder all three together.
+    weights_not_sorted: weights[:, None] * y[ranking]
+        You sort the feature and the labels, but the weights stay in their old order.
+""")
 weighted_stump.mistake(
     "threshold_first",
     "Check the order of your results: the feature, then the threshold, then the sign.",
@@ -785,27 +738,18 @@ weighted_stump.mistake(
     ("    ranking = ", "    X = X[:, :1]\n    ranking = "),
 )
 weighted_stump.mistake(
-    "weights_not_sorted",
-    "You sort the feature and the labels, but the weights stay in their old order.",
-    ("(weights * y)[ranking]", "weights[:, None] * y[ranking]"),
-)
-weighted_stump.mistake(
     "threshold_on_the_next_value",
     "Your threshold sits on the value that should be just above it. The test is >, so that example "
     "falls on the wrong side.",
     ("(ranked[:-1] + ranked[1:]) / 2", "ranked[1:]"),
 )
-weighted_stump.mistake(
-    "lowest_threshold_on_a_value",
-    "Your lowest threshold is not below all the values. The test is >, so it must be strictly less "
-    "than the smallest.",
-    ("ranked[0] - 1", "ranked[0]"),
-)
-weighted_stump.mistake(
-    "assumed_positive_values",
-    "Your lowest threshold is below all the values only when they are positive.",
-    ("ranked[0] - 1", "0 * ranked[0]"),
-)
+weighted_stump.at("ranked[0] - 1").mistakes("""
+    lowest_threshold_on_a_value: ranked[0]
+        Your lowest threshold is not below all the values. The test is >, so it must be strictly less
+        than the smallest.
+    assumed_positive_values: 0 * ranked[0]
+        Your lowest threshold is below all the values only when they are positive.
+""")
 weighted_stump.mistake(
     "sweep_one_ahead",
     "Your errors and thresholds are out of step by one. At the lowest threshold no example has been "
@@ -823,11 +767,6 @@ weighted_stump.mistake(
     "Your sweep moves the error the wrong way. With sign +1, passing a positive example makes a new "
     "mistake.",
     ("(weights * y)", "(-weights * y)"),
-)
-weighted_stump.mistake(
-    "place_for_threshold",
-    "You return a place in the sorted order. The threshold is a value of the feature.",
-    ("cuts[row, column]", "row"),
 )
 
 
@@ -925,11 +864,13 @@ best_alpha.mistake(
     "That is exp(α). One step remains.",
     ("0.5 * np.log(", "np.sqrt("),
 )
-best_alpha.mistake(
-    "never_negative",
-    "A voter that is worse than a coin should get a negative say, which reverses its votes.",
-    ("return best_say", "return abs(best_say)"),
-)
+best_alpha.at("return best_say").mistakes("""
+    never_negative: return abs(best_say)
+        A voter that is worse than a coin should get a negative say, which reverses its votes.
+    clipped_at_zero: return max(best_say, 0)
+        You give no say to a voter that is worse than a coin. A negative say does better, by reversing
+        its votes.
+""")
 best_alpha.mistake(
     "one_term",
     "Your Z is half the right one. It has two terms, which are equal at the minimum.",
@@ -939,12 +880,6 @@ best_alpha.mistake(
     "lost_the_root",
     "Your Z has lost a square root. exp(α) is the root of exp(2α).",
     ("np.sqrt(error * (1 - error))", "error * (1 - error)"),
-)
-best_alpha.mistake(
-    "clipped_at_zero",
-    "You give no say to a voter that is worse than a coin. A negative say does better, by reversing "
-    "its votes.",
-    ("return best_say", "return max(best_say, 0)"),
 )
 best_alpha.mistake(
     "exponents_swapped",
@@ -1097,11 +1032,13 @@ adaboost.mistake(
     "between 0 and 1. Do your first weights add up to 1?",
     ("1 / len(y)", "1.0"),
 )
-adaboost.mistake(
-    "recorded_too_soon",
-    "Your history is a round behind: it has the equal weights twice. Record the weights after each update.",
-    ("np.array(all_shares)", "np.array(all_shares[:1] + all_shares[:-1])"),
-)
+adaboost.at("np.array(all_shares)").mistakes("""
+    recorded_too_soon: np.array(all_shares[:1] + all_shares[:-1])
+        Your history is a round behind: it has the equal weights twice. Record the weights after each
+        update.
+    no_end: np.array(all_shares[:-1])
+        The history lacks its last row, the weights after the final round.
+""")
 adaboost.mistake(
     "stopped_early",
     "You stop once the vote is perfect. Take all the rounds: the loss can still fall.",
@@ -1134,11 +1071,6 @@ adaboost.mistake(
     "no_start",
     "The history lacks its first row, the equal weights before any round.",
     ("[], [], [shares]", "[], [], []"),
-)
-adaboost.mistake(
-    "no_end",
-    "The history lacks its last row, the weights after the final round.",
-    ("np.array(all_shares)", "np.array(all_shares[:-1])"),
 )
 adaboost.mistake(
     "answers_for_voters",
@@ -1255,35 +1187,28 @@ weighted_majority.mistake(
     ("        trust[opinions != truth] *= beta\n", ""),
     ("        guesses.append", "        trust[opinions != truth] *= beta\n        guesses.append"),
 )
-weighted_majority.mistake(
-    "only_after_a_mistake",
-    "You update only when the vote was wrong. In this version, wrong experts lose weight on every case.",
-    ("*= beta", "*= beta if guesses[-1] != truth else 1"),
-)
-weighted_majority.mistake(
-    "punished_dissent",
-    "You punish the experts who disagreed with the vote. Compare their advice with the truth.",
-    ("opinions != truth", "opinions != guesses[-1]"),
-)
-weighted_majority.mistake(
-    "punished_the_right",
-    "You shrink the weights of the experts who were right.",
-    ("opinions != truth", "opinions == truth"),
-)
+weighted_majority.at("*= beta").mistakes("""
+    only_after_a_mistake: *= beta if guesses[-1] != truth else 1
+        You update only when the vote was wrong. In this version, wrong experts lose weight on every
+        case.
+    always_half: *= 0.5
+        You always halve a weight. Use the `beta` that you are given.
+    one_minus_beta: *= 1 - beta
+        You take away a share beta of the weight. Beta is the share that survives.
+    set_to_beta: = beta
+        You set a wrong expert's weight to beta. Multiply it, so that each further mistake costs more
+        weight.
+""")
+weighted_majority.at("opinions != truth").mistakes("""
+    punished_dissent: opinions != guesses[-1]
+        You punish the experts who disagreed with the vote. Compare their advice with the truth.
+    punished_the_right: opinions == truth
+        You shrink the weights of the experts who were right.
+""")
 weighted_majority.mistake(
     "unweighted_vote",
     "Your weights are right, but the vote does not use them.",
     ("trust @ opinions", "opinions.sum()"),
-)
-weighted_majority.mistake(
-    "always_half",
-    "You always halve a weight. Use the `beta` that you are given.",
-    ("*= beta", "*= 0.5"),
-)
-weighted_majority.mistake(
-    "one_minus_beta",
-    "You take away a share beta of the weight. Beta is the share that survives.",
-    ("*= beta", "*= 1 - beta"),
 )
 weighted_majority.mistake(
     "rescaled",
@@ -1294,26 +1219,14 @@ weighted_majority.mistake(
 weighted_majority.mistake(
     "tie_to_minus", "Your ties go to -1. A score of exactly 0 should give +1.", (">= 0", "> 0")
 )
-weighted_majority.mistake(
-    "zero_for_a_tie",
-    "A tie comes out as 0, as it does from `np.sign`. It should go to +1.",
-    ("1 if trust @ opinions >= 0 else -1", "np.sign(trust @ opinions)"),
-)
-weighted_majority.mistake(
-    "set_to_beta",
-    "You set a wrong expert's weight to beta. Multiply it, so that each further mistake costs more weight.",
-    ("*= beta", "= beta"),
-)
-weighted_majority.mistake(
-    "scores_for_predictions",
-    "Those are the scores. Turn each into a prediction, -1 or +1.",
-    ("1 if trust @ opinions >= 0 else -1", "trust @ opinions"),
-)
-weighted_majority.mistake(
-    "followed_the_leader",
-    "You follow the heaviest expert alone. Every expert votes, with its weight as its say.",
-    ("1 if trust @ opinions >= 0 else -1", "opinions[np.argmax(trust)]"),
-)
+weighted_majority.at("1 if trust @ opinions >= 0 else -1").mistakes("""
+    zero_for_a_tie: np.sign(trust @ opinions)
+        A tie comes out as 0, as it does from `np.sign`. It should go to +1.
+    scores_for_predictions: trust @ opinions
+        Those are the scores. Turn each into a prediction, -1 or +1.
+    followed_the_leader: opinions[np.argmax(trust)]
+        You follow the heaviest expert alone. Every expert votes, with its weight as its say.
+""")
 
 
 @weighted_majority.variant

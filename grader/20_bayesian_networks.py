@@ -119,16 +119,18 @@ joint_probability.mistake(
     "That is the last variable's entry alone. Keep a running product over all of the variables.",
     ("*=", "="),
 )
-joint_probability.mistake(
-    "skipped_roots",
-    "You leave out the variables that have no parents. They have a factor too.",
-    ("for name in parents:", "for name in filter(parents.get, parents):"),
-)
-joint_probability.mistake(
-    "own_value_first",
-    "You put the variable's own value on the first axis. It goes last, after the parents' values.",
-    ("[setting][assignment[name]]", "[assignment[name]][setting]"),
-)
+joint_probability.at("for name in parents:").mistakes("""
+    skipped_roots: for name in filter(parents.get, parents):
+        You leave out the variables that have no parents. They have a factor too.
+    skipped_noes: for name in filter(assignment.get, parents):
+        You leave out the variables that are 0. A no has a probability too, and so a factor.
+""")
+joint_probability.at("[setting][assignment[name]]").mistakes("""
+    own_value_first: [assignment[name]][setting]
+        You put the variable's own value on the first axis. It goes last, after the parents' values.
+    list_as_index: [[*setting, assignment[name]]]
+        You index a table with a list, which picks several whole rows. A tuple picks one entry.
+""")
 joint_probability.mistake(
     "parents_in_dict_order",
     "You take a variable's parents in the wrong order. Its table's axes follow `parents[name]`.",
@@ -145,20 +147,10 @@ joint_probability.mistake(
     ("    return probability", "        return probability"),
 )
 joint_probability.mistake(
-    "skipped_noes",
-    "You leave out the variables that are 0. A no has a probability too, and so a factor.",
-    ("for name in parents:", "for name in filter(assignment.get, parents):"),
-)
-joint_probability.mistake(
     "values_by_position",
     "You take the assignment's values by position. It may list the variables in any order, so "
     "look each one up by name.",
     ("probability = 1.0", "probability, assignment = 1.0, dict(zip(parents, assignment.values()))"),
-)
-joint_probability.mistake(
-    "list_as_index",
-    "You index a table with a list, which picks several whole rows. A tuple picks one entry.",
-    ("[setting][assignment[name]]", "[[*setting, assignment[name]]]"),
 )
 joint_probability.mistake(
     "log_probability",
@@ -227,22 +219,25 @@ enumerate_posterior.mistake(
     "the evidence.",
     (" / (mass[0] + mass[1])", ""),
 )
-enumerate_posterior.mistake(
-    "chance_of_no",
-    "That is the probability that the query is 0. Return the probability that it is 1.",
-    ("return mass[1]", "return mass[0]"),
-)
+enumerate_posterior.at("return mass[1]").mistakes("""
+    chance_of_no: return mass[0]
+        That is the probability that the query is 0. Return the probability that it is 1.
+    both_values: return np.array(mass)
+        You return the probabilities of both values. Return one number, the probability of a 1.
+""")
 enumerate_posterior.mistake(
     "odds",
     "Those are the odds of a 1 against a 0. The denominator should cover both values of the query.",
     ("(mass[0] + mass[1])", "mass[0]"),
 )
-enumerate_posterior.mistake(
-    "ignored_evidence",
-    "That is the probability before any evidence. Sum only over assignments that agree with it, and "
-    "take care that your loop does not overwrite the observed values.",
-    (" if name not in evidence", ""),
-)
+enumerate_posterior.at("if name not in evidence").mistakes("""
+    ignored_evidence:
+        That is the probability before any evidence. Sum only over assignments that agree with it, and
+        take care that your loop does not overwrite the observed values.
+    dropped_noes: if not evidence.get(name)
+        You treat a variable that was observed to be 0 as unobserved. Ask whether its name is in the
+        evidence, not whether its value is true.
+""")
 enumerate_posterior.mistake(
     "evidence_always_yes",
     "You treat every observed variable as a 1. Evidence can also say that a variable is 0.",
@@ -266,17 +261,6 @@ add_small_number_mistake(
     "is above zero, so divide by it as it is.",
     ("mass[0] + mass[1]", "mass[0] + mass[1] + SMALL"),
     digits=(12, 4),
-)
-enumerate_posterior.mistake(
-    "both_values",
-    "You return the probabilities of both values. Return one number, the probability of a 1.",
-    ("return mass[1]", "return np.array(mass)"),
-)
-enumerate_posterior.mistake(
-    "dropped_noes",
-    "You treat a variable that was observed to be 0 as unobserved. Ask whether its name is in "
-    "the evidence, not whether its value is true.",
-    ("if name not in evidence", "if not evidence.get(name)"),
 )
 enumerate_posterior.mistake(
     "any_finding",
@@ -419,29 +403,22 @@ def below_a_collider(rng):
     return dict(parents=parents, x=x, y=y, givens=[[], *([name] for name in line)])
 
 
-d_separated.mistake(
-    "no_colliders",
-    "You treat a collider like a chain. It works the other way round: it blocks a path until it, or "
-    "a descendant, is observed.",
-    ("not seen_at_or_below(middle)", "middle in given"),
-)
-d_separated.mistake(
-    "no_descendants",
-    "You look only at the collider itself. Observing one of its descendants unblocks it too.",
-    ("not seen_at_or_below(middle)", "middle not in given"),
-)
+d_separated.at("not seen_at_or_below(middle)").mistakes("""
+    no_colliders: middle in given
+        You treat a collider like a chain. It works the other way round: it blocks a path until it, or a
+        descendant, is observed.
+    no_descendants: middle not in given
+        You look only at the collider itself. Observing one of its descendants unblocks it too.
+    descendants_but_not_itself: not any(seen_at_or_below(c) for c in parents if middle in parents[c])
+        You look below a collider, but not at it. Observing the collider itself also unblocks it.
+    colliders_always_block: True
+        A collider still blocks when it, or a descendant, is observed. Either is enough to unblock it.
+        Check that case, and any `and` or `or` in it.
+""")
 d_separated.mistake(
     "children_only",
     "You look at a collider's children but no further. Their children count too, and so on down.",
     ("seen_at_or_below(child)", "child in given"),
-)
-d_separated.mistake(
-    "descendants_but_not_itself",
-    "You look below a collider, but not at it. Observing the collider itself also unblocks it.",
-    (
-        "not seen_at_or_below(middle)",
-        "not any(seen_at_or_below(c) for c in parents if middle in parents[c])",
-    ),
 )
 d_separated.mistake(
     "ancestors_for_descendants",
@@ -449,47 +426,30 @@ d_separated.mistake(
     "variables that list it as a parent.",
     ("[child for child in parents if name in parents[child]]", "parents[name]"),
 )
-d_separated.mistake(
-    "one_blocked_path",
-    "You answer True as soon as one path is blocked. Every path must be blocked, which is also so "
-    "when there are no paths.",
-    ("return all(", "return any("),
-)
+d_separated.at("return all(").mistakes("""
+    one_blocked_path: return any(
+        You answer True as soon as one path is blocked. Every path must be blocked, which is also so
+        when there are no paths.
+    connected_for_separated: return not all(
+        Every answer is reversed. Return True when no path is open.
+""")
 d_separated.mistake(
     "every_variable_must_block",
     "You call a path blocked only if all of its interior blocks it. One variable is enough.",
     ("any(blocks(", "all(blocks("),
 )
-d_separated.mistake(
-    "collider_by_parent_count",
-    "You call any variable with two parents a collider. That depends on the path: both of its "
-    "neighbours on this path must be its parents.",
-    ("before in parents[middle] and after in parents[middle]", "len(parents[middle]) > 1"),
-)
-d_separated.mistake(
-    "fork_for_collider",
-    "You have forks and colliders the wrong way round. At a collider, both arrows point into the "
-    "middle variable.",
-    (
-        "before in parents[middle] and after in parents[middle]",
-        "middle in parents[before] and middle in parents[after]",
-    ),
-)
+d_separated.at("before in parents[middle] and after in parents[middle]").mistakes("""
+    collider_by_parent_count: len(parents[middle]) > 1
+        You call any variable with two parents a collider. That depends on the path: both of its
+        neighbours on this path must be its parents.
+    fork_for_collider: middle in parents[before] and middle in parents[after]
+        You have forks and colliders the wrong way round. At a collider, both arrows point into the
+        middle variable.
+""")
 d_separated.mistake(
     "descendants_block_chains",
     "You let an observed descendant block a chain or a fork. Only the middle variable itself does.",
     ("return middle in given", "return seen_at_or_below(middle)"),
-)
-d_separated.mistake(
-    "connected_for_separated",
-    "Every answer is reversed. Return True when no path is open.",
-    ("return all(", "return not all("),
-)
-d_separated.mistake(
-    "colliders_always_block",
-    "A collider still blocks when it, or a descendant, is observed. Either is enough to unblock "
-    "it. Check that case, and any `and` or `or` in it.",
-    ("not seen_at_or_below(middle)", "True"),
 )
 d_separated.mistake(
     "one_arrow_makes_a_collider",
@@ -513,30 +473,22 @@ d_separated.mistake(
         "seen_at_or_below(child, depth - 1) for child in children if depth",
     ),
 )
-d_separated.mistake(
-    "first_path_decides",
-    "The first path decides your answer, but a later one may be open. Look for a `return` "
-    "inside the loop, or a flag that is not reset for each path.",
-    ("paths_between(parents, x, y))", "paths_between(parents, x, y)[:1])"),
-)
-d_separated.mistake(
-    "last_path_decides",
-    "The last path decides your answer. Once any path is open, the answer is False, whatever "
-    "the later ones do.",
-    ("paths_between(parents, x, y))", "paths_between(parents, x, y)[-1:])"),
-)
-d_separated.mistake(
-    "first_variable_decides",
-    "You look only at the first variable in a path's interior. If it does not block the path, a "
-    "later one still may.",
-    ("range(len(path) - 2)", "range(len(path) - 2)[:1]"),
-)
-d_separated.mistake(
-    "last_variable_decides",
-    "The last variable in a path's interior decides for the whole path. Once one variable "
-    "blocks it, a later one cannot open it again.",
-    ("range(len(path) - 2)", "range(len(path) - 2)[-1:]"),
-)
+d_separated.at("paths_between(parents, x, y))").mistakes("""
+    first_path_decides: paths_between(parents, x, y)[:1])
+        The first path decides your answer, but a later one may be open. Look for a `return` inside the
+        loop, or a flag that is not reset for each path.
+    last_path_decides: paths_between(parents, x, y)[-1:])
+        The last path decides your answer. Once any path is open, the answer is False, whatever the
+        later ones do.
+""")
+d_separated.at("range(len(path) - 2)").mistakes("""
+    first_variable_decides: range(len(path) - 2)[:1]
+        You look only at the first variable in a path's interior. If it does not block the path, a later
+        one still may.
+    last_variable_decides: range(len(path) - 2)[-1:]
+        The last variable in a path's interior decides for the whole path. Once one variable blocks it,
+        a later one cannot open it again.
+""")
 d_separated.mistake(
     "stopped_one_short",
     "You never test the variable next to y. The interior is everything but the two ends.",
@@ -690,12 +642,22 @@ ancestral_sample.mistake(
     ("drawn = {}", "drawn, numbers = {}, rng.random(N)"),
     ("(rng.random(N) <", "(numbers <"),
 )
-ancestral_sample.mistake(
-    "likeliest_value",
-    "You always choose the likelier value. A value with probability 0.3 should occur in about 30% of "
-    "the samples.",
-    ("rng.random(N)", "np.full(N, 0.5)"),
-)
+ancestral_sample.at("rng.random(N)").mistakes("""
+    likeliest_value: np.full(N, 0.5)
+        You always choose the likelier value. A value with probability 0.3 should occur in about 30% of
+        the samples.
+    one_number_for_all: rng.random()
+        Some arrays do not have N entries. Each sample needs its own random number, even for a variable
+        that has no parents and so only one probability.
+    identical_samples: np.full(N, rng.random())
+        All N of your samples are the same. Each needs its own random number for every variable.
+    global_randomness: np.random.random(N)
+        Your randomness does not come from `rng`, so a run cannot be repeated. Use `rng`'s methods, not
+        `np.random` or `random`.
+    normal_numbers: rng.normal(size=N)
+        Your random numbers seem to be normal. Only a uniform number between 0 and 1 is below p with
+        probability p.
+""")
 ancestral_sample.mistake(
     "child_before_parent",
     "A child is drawn before its parents have their values. Follow the order of the dict `parents`.",
@@ -712,33 +674,12 @@ ancestral_sample.mistake(
     "You put the variable's own value on the first axis. It goes last, after the parents' values.",
     ("(*settings, 1)", "(1, *settings)"),
 )
-ancestral_sample.mistake(
-    "not_integers",
-    "Your arrays hold booleans or floats. Later exercises use them as indices, so make them integers.",
-    ("return drawn", "return {name: values == 1 for name, values in drawn.items()}"),
-)
-ancestral_sample.mistake(
-    "one_number_for_all",
-    "Some arrays do not have N entries. Each sample needs its own random number, even for a variable "
-    "that has no parents and so only one probability.",
-    ("rng.random(N)", "rng.random()"),
-)
-ancestral_sample.mistake(
-    "identical_samples",
-    "All N of your samples are the same. Each needs its own random number for every variable.",
-    ("rng.random(N)", "np.full(N, rng.random())"),
-)
-ancestral_sample.mistake(
-    "list_of_samples",
-    "Return one dict, with an array of N values for each name, not a list or an array of samples.",
-    ("return drawn", "return [dict(zip(drawn, row)) for row in zip(*drawn.values())]"),
-)
-ancestral_sample.mistake(
-    "global_randomness",
-    "Your randomness does not come from `rng`, so a run cannot be repeated. Use `rng`'s methods, not "
-    "`np.random` or `random`.",
-    ("rng.random(N)", "np.random.random(N)"),
-)
+ancestral_sample.at("return drawn").mistakes("""
+    not_integers: return {name: values == 1 for name, values in drawn.items()}
+        Your arrays hold booleans or floats. Later exercises use them as indices, so make them integers.
+    list_of_samples: return [dict(zip(drawn, row)) for row in zip(*drawn.values())]
+        Return one dict, with an array of N values for each name, not a list or an array of samples.
+""")
 ancestral_sample.mistake(
     "own_seed",
     "You never draw from `rng`, so every call gives the same samples. Use the generator that "
@@ -750,12 +691,6 @@ ancestral_sample.mistake(
     "Each variable has the right share of 1s, but ignores its parents. Sample n needs the table "
     "entry for the parents' values in sample n.",
     ("< chance_of_yes", "< np.mean(chance_of_yes)"),
-)
-ancestral_sample.mistake(
-    "normal_numbers",
-    "Your random numbers seem to be normal. Only a uniform number between 0 and 1 is below p "
-    "with probability p.",
-    ("rng.random(N)", "rng.normal(size=N)"),
 )
 
 
@@ -864,11 +799,13 @@ rejection_estimate.mistake(
     "You keep the samples in which the observed variables are 1. Evidence can also be a 0.",
     ("== value", "== 1"),
 )
-rejection_estimate.mistake(
-    "counted_among_all",
-    "You find the samples that agree, but then estimate from all of them. Use only those you kept.",
-    ("[agreeing].sum() / kept", ".mean()"),
-)
+rejection_estimate.at("[agreeing].sum() / kept").mistakes("""
+    counted_among_all: .mean()
+        You find the samples that agree, but then estimate from all of them. Use only those you kept.
+    integer_mask: [agreeing.astype(int)].mean()
+        You select with an array of integers, which numpy reads as positions: it picks samples 0 and 1
+        again and again. A mask must hold booleans.
+""")
 rejection_estimate.mistake(
     "hits_among_all",
     "You divide by the number kept, but count the query's 1s among all the samples. Count those "
@@ -881,46 +818,30 @@ rejection_estimate.mistake(
     "array of booleans filters.",
     ("dtype=bool", "dtype=int"),
 )
-rejection_estimate.mistake(
-    "zero_for_no_answer",
-    "With no samples left, you estimate 0. That would claim that the query is impossible, when we "
-    "know nothing. Return None as the estimate.",
-    ("return None, 0", "return 0.0, 0"),
-)
-rejection_estimate.mistake(
-    "mean_of_nothing",
-    "When no sample agrees, you divide 0 by 0. Test for that case first.",
-    ("kept == 0", "False"),
-)
-rejection_estimate.mistake(
-    "no_answer_for_zero",
-    "You return None when the query is 0 in every kept sample. That is an estimate of 0. None is for "
-    "when no sample is kept.",
-    ("kept == 0", "not samples[query][agreeing].any()"),
-)
-rejection_estimate.mistake(
-    "kept_all",
-    "Your estimate is right, but `kept` is the number of all the samples. Count those that "
-    "agree with the evidence.",
-    ("/ kept, kept", "/ kept, len(agreeing)"),
-)
-rejection_estimate.mistake(
-    "kept_yeses",
-    "Your `kept` counts only the samples in which the query is 1. Count all that agree with the "
-    "evidence.",
-    ("/ kept, kept", "/ kept, samples[query][agreeing].sum()"),
-)
-rejection_estimate.mistake(
-    "kept_share",
-    "Your `kept` is the share of the samples that agree. Return their number.",
-    ("/ kept, kept", "/ kept, agreeing.mean()"),
-)
-rejection_estimate.mistake(
-    "integer_mask",
-    "You select with an array of integers, which numpy reads as positions: it picks samples 0 "
-    "and 1 again and again. A mask must hold booleans.",
-    ("[agreeing].sum() / kept", "[agreeing.astype(int)].mean()"),
-)
+rejection_estimate.at("return None, 0").mistakes("""
+    zero_for_no_answer: return 0.0, 0
+        With no samples left, you estimate 0. That would claim that the query is impossible, when we
+        know nothing. Return None as the estimate.
+    bare_none: return None
+        When no sample agrees, still return two things: None and 0.
+""")
+rejection_estimate.at("kept == 0").mistakes("""
+    mean_of_nothing: False
+        When no sample agrees, you divide 0 by 0. Test for that case first.
+    no_answer_for_zero: not samples[query][agreeing].any()
+        You return None when the query is 0 in every kept sample. That is an estimate of 0. None is for
+        when no sample is kept.
+""")
+rejection_estimate.at("/ kept, kept").mistakes("""
+    kept_all: / kept, len(agreeing)
+        Your estimate is right, but `kept` is the number of all the samples. Count those that agree with
+        the evidence.
+    kept_yeses: / kept, samples[query][agreeing].sum()
+        Your `kept` counts only the samples in which the query is 1. Count all that agree with the
+        evidence.
+    kept_share: / kept, agreeing.mean()
+        Your `kept` is the share of the samples that agree. Return their number.
+""")
 rejection_estimate.mistake(
     "counted_variables",
     "`len(samples)` is the number of variables. The number of samples is the length of one of "
@@ -935,11 +856,6 @@ rejection_estimate.mistake(
         "    kept = int(agreeing.sum())",
         "    if not evidence:\n        return samples[query].mean(), 1\n    kept = int(agreeing.sum())",
     ),
-)
-rejection_estimate.mistake(
-    "bare_none",
-    "When no sample agrees, still return two things: None and 0.",
-    ("return None, 0\n", "return None\n"),
 )
 
 
@@ -1019,17 +935,16 @@ def several_findings(rng):
     return network | dict(samples=samples, evidence=evidence)
 
 
-likelihood_weights.mistake(
-    "whole_joint",
-    "That is P(x), not yet divided by Q(x). A likely value is already drawn more often, so weighting "
-    "it by its probability counts that twice.",
-    ("in evidence:", "in parents:"),
-)
-likelihood_weights.mistake(
-    "kept_what_cancels",
-    "That is Q(x), the probability of drawing the sample. These are the factors that P and Q share.",
-    ("in evidence:", "in [v for v in parents if v not in evidence]:"),
-)
+likelihood_weights.at("in evidence:").mistakes("""
+    whole_joint: in parents:
+        That is P(x), not yet divided by Q(x). A likely value is already drawn more often, so weighting
+        it by its probability counts that twice.
+    kept_what_cancels: in [v for v in parents if v not in evidence]:
+        That is Q(x), the probability of drawing the sample. These are the factors that P and Q share.
+    skipped_roots: in filter(parents.get, evidence):
+        You leave out observed variables that have no parents. That scales every weight alike, but the
+        mean weight is then no longer P(e). Return the whole ratio.
+""")
 likelihood_weights.mistake(
     "upside_down",
     "That is Q(x) / P(x). A sample that fits the evidence badly should count for less, not more.",
@@ -1045,22 +960,19 @@ likelihood_weights.mistake(
     "You look up the probability of a 1, even for a variable that was observed to be 0.",
     ("[entries]", "[(*entries[:-1], 1)]"),
 )
-likelihood_weights.mistake(
-    "skipped_roots",
-    "You leave out observed variables that have no parents. That scales every weight alike, but the "
-    "mean weight is then no longer P(e). Return the whole ratio.",
-    ("in evidence:", "in filter(parents.get, evidence):"),
-)
-likelihood_weights.mistake(
-    "rescaled",
-    "You scaled the weights to add up to 1. Return the ratios as they are: the division comes later.",
-    ("return sample_weights", "return sample_weights / sample_weights.sum()"),
-)
-likelihood_weights.mistake(
-    "parents_in_dict_order",
-    "You take a variable's parents in the wrong order. Its table's axes follow `parents[name]`.",
-    ("*parents[name]", "*(v for v in parents if v in parents[name])"),
-)
+likelihood_weights.at("return sample_weights").mistakes("""
+    rescaled: return sample_weights / sample_weights.sum()
+        You scaled the weights to add up to 1. Return the ratios as they are: the division comes later.
+    integer_weights: return sample_weights.astype(int)
+        Your weights are cut down to 0. An array made like the samples holds integers, so start from
+        floats.
+""")
+likelihood_weights.at("*parents[name]").mistakes("""
+    parents_in_dict_order: *(v for v in parents if v in parents[name])
+        You take a variable's parents in the wrong order. Its table's axes follow `parents[name]`.
+    parents_reversed: *parents[name][::-1]
+        You take a variable's parents backwards. Its table's axes follow `parents[name]`.
+""")
 likelihood_weights.mistake(
     "added_factors",
     "You add the findings' table entries. P and Q are products, so their ratio is one too.",
@@ -1072,17 +984,6 @@ likelihood_weights.mistake(
     "All your weights are 1. An observed variable's factor is 1 in Q, but in P it comes from "
     "the original table.",
     ("tables[name][entries]", "force(tables, evidence)[name][entries]"),
-)
-likelihood_weights.mistake(
-    "integer_weights",
-    "Your weights are cut down to 0. An array made like the samples holds integers, so start "
-    "from floats.",
-    ("return sample_weights", "return sample_weights.astype(int)"),
-)
-likelihood_weights.mistake(
-    "parents_reversed",
-    "You take a variable's parents backwards. Its table's axes follow `parents[name]`.",
-    ("*parents[name]", "*parents[name][::-1]"),
 )
 likelihood_weights.mistake(
     "one_weight_per_variable",
@@ -1217,12 +1118,16 @@ likelihood_weighting.mistake(
     "samples that you average, and use the original tables: the forced ones make every weight 1.",
     ("weights(parents, tables,", "weights(parents, force(tables, evidence),"),
 )
-likelihood_weighting.mistake(
-    "divided_by_count",
-    "You divide by the number of samples, which estimates the query and the evidence together. "
-    "Divide by the total weight.",
-    ("np.sum(worth)", "N"),
-)
+likelihood_weighting.at("np.sum(worth)").mistakes("""
+    divided_by_count: N
+        You divide by the number of samples, which estimates the query and the evidence together. Divide
+        by the total weight.
+    odds: np.dot(worth, 1 - forced_samples[query])
+        Those are the odds of a 1 against a 0. Divide by the weight of all the samples.
+    padded_denominator: (np.sum(worth) + 1e-12)
+        A small constant in the denominator swamps the weights of rare evidence. Divide by their sum as
+        it is.
+""")
 likelihood_weighting.mistake(
     "not_forced",
     "You draw from the original tables, so many samples disagree with the evidence. Force it first.",
@@ -1242,28 +1147,13 @@ likelihood_weighting.mistake(
     "That estimates the probability that the query is 0. Add up the weights where it is 1.",
     ("return np.dot", "return 1 - np.dot"),
 )
-likelihood_weighting.mistake(
-    "odds",
-    "Those are the odds of a 1 against a 0. Divide by the weight of all the samples.",
-    ("np.sum(worth)", "np.dot(worth, 1 - forced_samples[query])"),
-)
-likelihood_weighting.mistake(
-    "weighted_by_the_joint",
-    "Your weights include the unobserved variables' entries. Those have already decided how "
-    "often a sample is drawn, so they count twice.",
-    ("forced_samples, evidence)", "forced_samples, forced_samples)"),
-)
-likelihood_weighting.mistake(
-    "last_finding_only",
-    "Only one piece of evidence affects your weights. Each one contributes a factor.",
-    ("forced_samples, evidence)", "forced_samples, dict(list(evidence.items())[-1:]))"),
-)
-likelihood_weighting.mistake(
-    "padded_denominator",
-    "A small constant in the denominator swamps the weights of rare evidence. Divide by their "
-    "sum as it is.",
-    ("np.sum(worth)", "(np.sum(worth) + 1e-12)"),
-)
+likelihood_weighting.at("forced_samples, evidence)").mistakes("""
+    weighted_by_the_joint: forced_samples, forced_samples)
+        Your weights include the unobserved variables' entries. Those have already decided how often a
+        sample is drawn, so they count twice.
+    last_finding_only: forced_samples, dict(list(evidence.items())[-1:]))
+        Only one piece of evidence affects your weights. Each one contributes a factor.
+""")
 likelihood_weighting.mistake(
     "own_generator",
     "You never draw from `rng`. Pass on the generator that you are given, and do not make or "
@@ -1360,21 +1250,21 @@ def larger_families(rng):
     return dict(parents=parents, data=data, alpha=rng.uniform(0.1, 3))
 
 
-fit_tables.mistake(
-    "no_smoothing",
-    "You do not use alpha. Add it to every count before you divide.",
-    ("tally + alpha", "tally"),
-)
-fit_tables.mistake(
-    "pseudo_count_for_yes_only",
-    "Only your 1s get a pseudo-count. The 0s need one too, so the denominator gets two.",
-    ("tally + alpha", "tally + [0, alpha]"),
-)
-fit_tables.mistake(
-    "always_one",
-    "You always add 1 to the counts. Add the alpha that you are given.",
-    ("tally + alpha", "tally + 1"),
-)
+fit_tables.at("tally + alpha").mistakes("""
+    no_smoothing: tally
+        You do not use alpha. Add it to every count before you divide.
+    pseudo_count_for_yes_only: tally + [0, alpha]
+        Only your 1s get a pseudo-count. The 0s need one too, so the denominator gets two.
+    always_one: tally + 1
+        You always add 1 to the counts. Add the alpha that you are given.
+    unsmoothed_roots: tally + (alpha if parents[name] else 0)
+        You do not smooth the variables that have no parents. Their counts get alpha too.
+    only_zeros_smoothed: np.where(tally == 0, alpha, tally)
+        You smooth only the counts that are 0. Add alpha to every count.
+    integer_counts: tally + int(alpha)
+        A fractional alpha is lost, because an array of integers cuts off whatever is stored in it. Keep
+        the counts as floats.
+""")
 fit_tables.mistake(
     "one_alpha_below",
     "Your probabilities of 0 and 1 do not add up to 1. Both counts get a pseudo-count, so the "
@@ -1386,11 +1276,13 @@ fit_tables.mistake(
     "Each whole table adds up to 1. It should do so separately for each setting of the parents.",
     ("axis=-1, keepdims=True", ""),
 )
-fit_tables.mistake(
-    "wrong_axis",
-    "You make each table add up to 1 along its first axis. The variable's own value is on the last.",
-    ("axis=-1", "axis=0"),
-)
+fit_tables.at("axis=-1").mistakes("""
+    wrong_axis: axis=0
+        You make each table add up to 1 along its first axis. The variable's own value is on the last.
+    second_axis: axis=min(1, tally.ndim - 1)
+        You divide by sums along axis 1. That is the variable's own axis only if it has exactly one
+        parent. Use the last axis.
+""")
 fit_tables.mistake(
     "sums_misaligned",
     "You divide by the sums of other rows. Summing removes the last axis, and broadcasting then lines "
@@ -1416,16 +1308,6 @@ fit_tables.mistake(
     ("return fitted", "return {name: entries[..., 1] for name, entries in fitted.items()}"),
 )
 fit_tables.mistake(
-    "unsmoothed_roots",
-    "You do not smooth the variables that have no parents. Their counts get alpha too.",
-    ("tally + alpha", "tally + (alpha if parents[name] else 0)"),
-)
-fit_tables.mistake(
-    "only_zeros_smoothed",
-    "You smooth only the counts that are 0. Add alpha to every count.",
-    ("tally + alpha", "np.where(tally == 0, alpha, tally)"),
-)
-fit_tables.mistake(
     "no_alpha_below",
     "Your probabilities of 0 and 1 add up to more than 1. The pseudo-counts belong in the "
     "denominator too.",
@@ -1441,18 +1323,6 @@ fit_tables.mistake(
     "You count with the variable's own value on the first axis. It goes last, after the "
     "parents' values.",
     ("[*parents[name], name]", "[name, *parents[name]]"),
-)
-fit_tables.mistake(
-    "second_axis",
-    "You divide by sums along axis 1. That is the variable's own axis only if it has exactly "
-    "one parent. Use the last axis.",
-    ("axis=-1", "axis=min(1, tally.ndim - 1)"),
-)
-fit_tables.mistake(
-    "integer_counts",
-    "A fractional alpha is lost, because an array of integers cuts off whatever is stored in "
-    "it. Keep the counts as floats.",
-    ("tally + alpha", "tally + int(alpha)"),
 )
 
 

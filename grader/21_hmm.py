@@ -364,26 +364,18 @@ fit_hmm.mistake(
     "does that. Use `np.add.at`, or a loop.",
     ("np.add.at(emits, (states, obs), 1)", "emits[states, obs] += 1"),
 )
-fit_hmm.mistake(
-    "no_last_emission",
-    "Each sentence's last word is not counted. It has no next state, but it is still emitted.",
-    ("(states, obs), 1", "(states[:-1], obs[:-1]), 1"),
-)
-fit_hmm.mistake(
-    "no_first_emission",
-    "Each sentence's first word is not counted. It has no previous state, but it is still emitted.",
-    ("(states, obs), 1", "(states[1:], obs[1:]), 1"),
-)
-fit_hmm.mistake(
-    "columns_sum_to_one",
-    "Your columns sum to 1. Each row is the distribution for one state, so it is the rows that must.",
-    ("axis=-1", "axis=0"),
-)
-fit_hmm.mistake(
-    "tables_sum_to_one",
-    "You divide by the total of a whole table. Each row needs its own total.",
-    ("axis=-1", "axis=None"),
-)
+fit_hmm.at("(states, obs), 1").mistakes("""
+    no_last_emission: (states[:-1], obs[:-1]), 1
+        Each sentence's last word is not counted. It has no next state, but it is still emitted.
+    no_first_emission: (states[1:], obs[1:]), 1
+        Each sentence's first word is not counted. It has no previous state, but it is still emitted.
+""")
+fit_hmm.at("axis=-1").mistakes("""
+    columns_sum_to_one: axis=0
+        Your columns sum to 1. Each row is the distribution for one state, so it is the rows that must.
+    tables_sum_to_one: axis=None
+        You divide by the total of a whole table. Each row needs its own total.
+""")
 fit_hmm.mistake(
     "divided_by_visits",
     "You divide a row of `A` by how often its state occurs, so it can sum to less than 1. A "
@@ -394,22 +386,12 @@ fit_hmm.mistake(
         "padded[2] / padded[2].sum(1)[:, None])",
     ),
 )
-fit_hmm.mistake(
-    "k_pseudo_counts_for_words",
-    "The totals for `B` include K pseudo-counts. How many entries does a row of `B` have?",
-    (
-        "rows.sum(axis=-1, keepdims=True)",
-        "((rows - pseudo_count).sum(axis=-1, keepdims=True) + K * pseudo_count)",
-    ),
-)
-fit_hmm.mistake(
-    "pseudo_count_once",
-    "Your totals include the pseudo-count once. It was added to every entry of the row.",
-    (
-        "rows.sum(axis=-1, keepdims=True)",
-        "((rows - pseudo_count).sum(axis=-1, keepdims=True) + pseudo_count)",
-    ),
-)
+fit_hmm.at("rows.sum(axis=-1, keepdims=True)").mistakes("""
+    k_pseudo_counts_for_words: ((rows - pseudo_count).sum(axis=-1, keepdims=True) + K * pseudo_count)
+        The totals for `B` include K pseudo-counts. How many entries does a row of `B` have?
+    pseudo_count_once: ((rows - pseudo_count).sum(axis=-1, keepdims=True) + pseudo_count)
+        Your totals include the pseudo-count once. It was added to every entry of the row.
+""")
 fit_hmm.mistake(
     "always_adds_one",
     "You always add 1. Add the `pseudo_count` that you are given.",
@@ -595,22 +577,15 @@ hmm_backward.public(
     "A longer run of very rare words.", A=RARE_WORDS["A"], B=RARE_WORDS["B"], obs=[0, 1, 1] * 8
 )
 hmm_backward.mistake("transposed_transitions", TRANSPOSED, ("quiet_log(A)", "quiet_log(A.T)"))
-hmm_backward.mistake(
-    "this_word",
-    "You emit word t. β at t covers only the words after t, and the first of those is word t + 1.",
-    ("log_emits[t + 1]", "log_emits[t]"),
-)
-hmm_backward.mistake(
-    "emitted_by_this_state",
-    "State i emits the next word in your sum. That word belongs to the next state, j.",
-    ("log_emits[t + 1]", "log_emits[t + 1][:, None]"),
-)
-hmm_backward.mistake(
-    "forward_in_reverse",
-    "State i emits word t in your sum, as in the forward algorithm. β is not its mirror image: it "
-    "covers only the words after t. Which state emits the first of those?",
-    ("log_emits[t + 1]", "log_emits[t][:, None]"),
-)
+hmm_backward.at("log_emits[t + 1]").mistakes("""
+    this_word: log_emits[t]
+        You emit word t. β at t covers only the words after t, and the first of those is word t + 1.
+    emitted_by_this_state: log_emits[t + 1][:, None]
+        State i emits the next word in your sum. That word belongs to the next state, j.
+    forward_in_reverse: log_emits[t][:, None]
+        State i emits word t in your sum, as in the forward algorithm. β is not its mirror image: it
+        covers only the words after t. Which state emits the first of those?
+""")
 hmm_backward.mistake(
     "no_emissions",
     "Your sum does not involve the words, so every β is 1. The next state must emit the next word.",
@@ -628,11 +603,12 @@ hmm_backward.mistake(
     "Your last row holds 1. It is β that is 1 there, and you are returning its log.",
     ("np.zeros", "np.ones"),
 )
-hmm_backward.mistake(
-    "own_word_included",
-    "Each row includes its own word's emission. That belongs to α, and would be counted twice in α β.",
-    ("return log_beta", "return log_beta + log_emits"),
-)
+hmm_backward.at("return log_beta").mistakes("""
+    own_word_included: return log_beta + log_emits
+        Each row includes its own word's emission. That belongs to α, and would be counted twice in α β.
+    rows_reversed: return log_beta[::-1]
+        Your rows are in the order that you computed them. Row 0 should belong to the first word.
+""")
 hmm_backward.mistake(
     "no_later_words",
     "Each row explains only the next word. The words after it need a factor too. If you have that "
@@ -648,11 +624,6 @@ hmm_backward.mistake(
     "first_row_unfilled",
     "Your loop stops before row 0. A `range` that counts down leaves out its end.",
     ("reversed(range(len(obs) - 1))", "range(len(obs) - 2, 0, -1)"),
-)
-hmm_backward.mistake(
-    "rows_reversed",
-    "Your rows are in the order that you computed them. Row 0 should belong to the first word.",
-    ("return log_beta", "return log_beta[::-1]"),
 )
 hmm_backward.mistake(
     "underflow", LEFT_LOG_SPACE, ("return log_beta", "return quiet_log(np.exp(log_beta))")
@@ -721,35 +692,29 @@ state_marginals.mistake(
     "Each row uses only the words up to its own. The later words are evidence too: bring in β.",
     ("hmm_backward(A, B, obs))", "0)"),
 )
-state_marginals.mistake(
-    "not_normalized",
-    "Those are joint probabilities with the sentence. Divide by the sentence's probability.",
-    (" - log_sentence", ""),
-)
-state_marginals.mistake(
-    "still_logs",
-    "Those are the logs of the marginals. Return probabilities.",
-    ("np.exp(log_through - log_sentence)", "log_through - log_sentence"),
-)
-state_marginals.mistake(
-    "normalized_over_positions",
-    "You normalise each state over the positions. At each position, the states must sum to 1.",
-    ("axis=1", "axis=0"),
-)
-state_marginals.mistake(
-    "normalized_all_together",
-    "Your whole table sums to 1. Each row should.",
-    ("axis=1", "axis=None"),
-)
+state_marginals.at("- log_sentence").mistakes("""
+    not_normalized:
+        Those are joint probabilities with the sentence. Divide by the sentence's probability.
+    divided_the_logs: / log_sentence
+        You divide one log by another. What does a quotient become in log space?
+""")
+state_marginals.at("np.exp(log_through - log_sentence)").mistakes("""
+    still_logs: log_through - log_sentence
+        Those are the logs of the marginals. Return probabilities.
+    underflow: np.exp(log_through) / np.exp(log_sentence)
+        You leave log space before dividing, so an improbable sentence gives 0 / 0. Subtract the log of
+        the total first.
+""")
+state_marginals.at("axis=1").mistakes("""
+    normalized_over_positions: axis=0
+        You normalise each state over the positions. At each position, the states must sum to 1.
+    normalized_all_together: axis=None
+        Your whole table sums to 1. Each row should.
+""")
 state_marginals.mistake(
     "multiplied_the_logs",
     "You multiply the two tables, but they hold logs. What does a product become in log space?",
     ("np.add", "np.multiply"),
-)
-state_marginals.mistake(
-    "divided_the_logs",
-    "You divide one log by another. What does a quotient become in log space?",
-    (" - log_sentence", " / log_sentence"),
 )
 state_marginals.mistake("summed_the_logs", SUMMED_THE_LOGS, ("np.logaddexp.reduce", "np.sum"))
 state_marginals.mistake(
@@ -762,12 +727,6 @@ state_marginals.mistake(
     "emission_twice",
     "Each word's emission is counted twice. It is already in α.",
     ("B, obs))", "B, obs)) + quiet_log(B[:, obs].T)"),
-)
-state_marginals.mistake(
-    "underflow",
-    "You leave log space before dividing, so an improbable sentence gives 0 / 0. Subtract the log of "
-    "the total first.",
-    ("np.exp(log_through - log_sentence)", "np.exp(log_through) / np.exp(log_sentence)"),
 )
 
 
@@ -873,28 +832,26 @@ viterbi.mistake(
     "The first word is ignored. The first state must emit it, as every later state emits its own.",
     (" + log_emits[0]", ""),
 )
-viterbi.mistake(
-    "no_back_pointers",
-    "Your path takes the best state of each column, and those may lie on different paths. Choose "
-    "only the last state so. Then follow back-pointers, each chosen with its transition included.",
-    ("arriving.argmax(axis=0)", "np.full(len(pi), log_best.argmax())"),
-)
+viterbi.at("arriving.argmax(axis=0)").mistakes("""
+    no_back_pointers: np.full(len(pi), log_best.argmax())
+        Your path takes the best state of each column, and those may lie on different paths. Choose only
+        the last state so. Then follow back-pointers, each chosen with its transition included.
+    pointers_are_floats: arriving.argmax(axis=0).astype(float)
+        You use a float as an index. `np.zeros` makes floats: give the arrays that hold states
+        `dtype=int`.
+""")
 viterbi.mistake(
     "backwards",
     "Your path runs from the last word to the first. Reverse it.",
     ("trail[::-1]", "trail"),
 )
-viterbi.mistake(
-    "pointers_in_forward_order",
-    "You read the back-pointers from the first word onwards. Start with the last word's.",
-    ("reversed(back_pointers)", "back_pointers"),
-)
-viterbi.mistake(
-    "pointers_one_word_early",
-    "You read each back-pointer one word too early. The state at t - 1 is named by the pointer "
-    "that was stored at t.",
-    ("reversed(back_pointers)", "reversed([np.zeros(len(pi), int), *back_pointers][:-1])"),
-)
+viterbi.at("reversed(back_pointers)").mistakes("""
+    pointers_in_forward_order: back_pointers
+        You read the back-pointers from the first word onwards. Start with the last word's.
+    pointers_one_word_early: reversed([np.zeros(len(pi), int), *back_pointers][:-1])
+        You read each back-pointer one word too early. The state at t - 1 is named by the pointer that
+        was stored at t.
+""")
 viterbi.mistake(
     "maximum_over_next_state",
     "You maximise over the state that you move to. Each circle needs its best way in: the other axis.",
@@ -906,12 +863,6 @@ viterbi.mistake(
     "You add probabilities along a path. They should multiply, so it is their logs that add.",
     ("quiet_log(A), quiet_log(B[:, obs].T)", "A, B[:, obs].T"),
     ("quiet_log(pi)", "pi"),
-)
-viterbi.mistake(
-    "pointers_are_floats",
-    "You use a float as an index. `np.zeros` makes floats: give the arrays that hold states "
-    "`dtype=int`.",
-    ("arriving.argmax(axis=0)", "arriving.argmax(axis=0).astype(float)"),
 )
 viterbi.mistake(
     "padded_emissions",
@@ -1135,42 +1086,34 @@ def sparse_models(rng):
 
 
 sample_hmm.mistake("transposed_transitions", TRANSPOSED, ("A[state]", "A[:, state]"))
-sample_hmm.mistake(
-    "always_from_pi",
-    "Every state is drawn from `pi`. After the first, a state depends on the one before.",
-    ("chances = A[state]", "pass"),
-)
+sample_hmm.at("chances = A[state]").mistakes("""
+    always_from_pi: pass
+        Every state is drawn from `pi`. After the first, a state depends on the one before.
+    states_drawn_apart: chances = chances @ A
+        Each state has the right chances on its own, but ignores the state drawn before it. Use that
+        state's row of `A`.
+""")
 sample_hmm.mistake(
     "moved_before_starting",
     "You take a transition before the first word. The state drawn from `pi` is the first of the path.",
     ("[], [], pi", "[], [], pi @ A"),
 )
 sample_hmm.mistake(
-    "states_drawn_apart",
-    "Each state has the right chances on its own, but ignores the state drawn before it. Use that "
-    "state's row of `A`.",
-    ("chances = A[state]", "chances = chances @ A"),
-)
-sample_hmm.mistake(
     "first_state_kept",
     "Every later state is drawn from the first state's row. Move on to the state just drawn.",
     ("A[state]", "A[walked[0]]"),
 )
-sample_hmm.mistake(
-    "next_state_emits",
-    "You move to the next state before drawing the word. Each word belongs to the state at its own "
-    "position.",
-    ("B[state]", "B[rng.choice(len(pi), p=A[state])]"),
-)
+sample_hmm.at("B[state]").mistakes("""
+    next_state_emits: B[rng.choice(len(pi), p=A[state])]
+        You move to the next state before drawing the word. Each word belongs to the state at its own
+        position.
+    previous_state_emits: B[walked[-2:][0]]
+        Your words come from the previous state. Each belongs to the state at its own position.
+""")
 sample_hmm.mistake(
     "one_state_too_many",
     "You return T + 1 states for T words. The state drawn after the last word is not on the path.",
     ("np.array(walked)", "np.array([*walked, rng.choice(len(pi), p=chances)])"),
-)
-sample_hmm.mistake(
-    "previous_state_emits",
-    "Your words come from the previous state. Each belongs to the state at its own position.",
-    ("B[state]", "B[walked[-2:][0]]"),
 )
 sample_hmm.mistake(
     "likeliest_states",

@@ -87,26 +87,19 @@ discounted_return.mistake(
     "Every reward is discounted once too often. The first, r_0, comes at once and counts in full.",
     ("payment + gamma * still_to_come", "gamma * (payment + still_to_come)"),
 )
-discounted_return.mistake(
-    "wrong_way_round",
-    "Your last reward counts in full, and your first is discounted most. G_t is built from G_(t+1), "
-    "so that rule has to start at the end of the episode.",
-    ("rewards[::-1]", "rewards"),
-)
+discounted_return.at("rewards[::-1]").mistakes("""
+    wrong_way_round: rewards
+        Your last reward counts in full, and your first is discounted most. G_t is built from G_(t+1),
+        so that rule has to start at the end of the episode.
+    last_reward_left_out: rewards[-2::-1]
+        The last reward is missing from your sum. Check where your loop begins and ends.
+    first_reward_left_out: rewards[:0:-1]
+        You never reach r_0, so this is the return from time 1. Check where your loop ends.
+""")
 discounted_return.mistake(
     "no_discount",
     "That is the plain total. Each step of delay should multiply a reward by gamma.",
     ("gamma * still_to_come", "still_to_come"),
-)
-discounted_return.mistake(
-    "last_reward_left_out",
-    "The last reward is missing from your sum. Check where your loop begins and ends.",
-    ("rewards[::-1]", "rewards[-2::-1]"),
-)
-discounted_return.mistake(
-    "first_reward_left_out",
-    "You never reach r_0, so this is the return from time 1. Check where your loop ends.",
-    ("rewards[::-1]", "rewards[:0:-1]"),
 )
 discounted_return.mistake(
     "needs_a_last_reward",
@@ -203,12 +196,14 @@ def any_policy(rng):
 
 
 SOLVE = "np.linalg.solve(np.eye(len(policy)) - gamma * policy_moves, policy_pay)"
-evaluate_policy.mistake(
-    "transposed_moves",
-    "Your matrix is transposed, so each state is credited with where the agent came from. Row s "
-    "should say where it goes from s.",
-    ("gamma * policy_moves", "gamma * policy_moves.T"),
-)
+evaluate_policy.at("gamma * policy_moves").mistakes("""
+    transposed_moves: gamma * policy_moves.T
+        Your matrix is transposed, so each state is credited with where the agent came from. Row s
+        should say where it goes from s.
+    undiscounted_equations: policy_moves
+        Your equations have no single solution, as happens when gamma is left out. The next state's
+        value must be discounted.
+""")
 evaluate_policy.mistake(
     "sign_kept",
     "The discounted term changes its sign when it crosses to the other side of the equation.",
@@ -219,12 +214,6 @@ evaluate_policy.mistake(
     "You subtract the matrix from 1, which numpy does to every entry. Taking V out as a factor "
     "leaves the identity matrix.",
     ("np.eye(len(policy))", "1"),
-)
-evaluate_policy.mistake(
-    "undiscounted_equations",
-    "Your equations have no single solution, as happens when gamma is left out. The next state's "
-    "value must be discounted.",
-    ("gamma * policy_moves", "policy_moves"),
 )
 evaluate_policy.mistake(
     "multiplied_instead_of_solving",
@@ -391,53 +380,34 @@ action_values.mistake(
     "The next state's value comes a step later, so it must be discounted.",
     ("gamma * worth", "worth"),
 )
-action_values.mistake(
-    "reward_discounted",
-    "You discount the reward too. It comes now, and counts in full.",
-    ("R + gamma * worth_of_landing", "gamma * (R + worth_of_landing)"),
-)
-action_values.mistake(
-    "no_reward",
-    "The reward for the action itself is missing.",
-    ("R + gamma", "gamma"),
-)
-action_values.mistake(
-    "reward_for_every_landing",
-    "You add the reward once for each next state. It is paid only once, so it belongs outside the sum.",
-    ("R + gamma", "len(V) * R + gamma"),
-)
-action_values.mistake(
-    "value_of_this_state",
-    "You use the value of the state that the agent leaves. The sum needs the values of the states "
-    "in which it may land.",
-    ("P @ V", "V[:, None]"),
-)
-action_values.mistake(
-    "summed_over_the_first_axis",
-    "You sum over the first axis of `P`, the present state. The next state is its last axis.",
-    ("P @ V", "np.tensordot(V, P, 1).T"),
-)
-action_values.mistake(
-    "summed_over_the_actions",
-    "With the vector on the left, `@` sums over the middle axis of `P`, the actions. The next state "
-    "is its last axis.",
-    ("P @ V", "V @ P"),
-)
-action_values.mistake(
-    "likeliest_landing",
-    "You use only the likeliest next state. Average over all of them, weighted by their probabilities.",
-    ("P @ V", "V[P.argmax(axis=2)]"),
-)
-action_values.mistake(
-    "mean_for_sum",
-    "You divide the sum by the number of states. The probabilities already add up to 1.",
-    ("P @ V", "np.mean(P * V, axis=2)"),
-)
-action_values.mistake(
-    "only_the_best",
-    "You return only the best action's value in each state. Keep a column for every action.",
-    ("R + gamma * worth_of_landing", "np.max(R + gamma * worth_of_landing, axis=1)"),
-)
+action_values.at("R + gamma * worth_of_landing").mistakes("""
+    reward_discounted: gamma * (R + worth_of_landing)
+        You discount the reward too. It comes now, and counts in full.
+    only_the_best: np.max(R + gamma * worth_of_landing, axis=1)
+        You return only the best action's value in each state. Keep a column for every action.
+""")
+action_values.at("R + gamma").mistakes("""
+    no_reward: gamma
+        The reward for the action itself is missing.
+    reward_for_every_landing: len(V) * R + gamma
+        You add the reward once for each next state. It is paid only once, so it belongs outside the
+        sum.
+""")
+action_values.at("P @ V").mistakes("""
+    value_of_this_state: V[:, None]
+        You use the value of the state that the agent leaves. The sum needs the values of the states in
+        which it may land.
+    summed_over_the_first_axis: np.tensordot(V, P, 1).T
+        You sum over the first axis of `P`, the present state. The next state is its last axis.
+    summed_over_the_actions: V @ P
+        With the vector on the left, `@` sums over the middle axis of `P`, the actions. The next state
+        is its last axis.
+    likeliest_landing: V[P.argmax(axis=2)]
+        You use only the likeliest next state. Average over all of them, weighted by their
+        probabilities.
+    mean_for_sum: np.mean(P * V, axis=2)
+        You divide the sum by the number of states. The probabilities already add up to 1.
+""")
 
 
 @action_values.variant
@@ -511,36 +481,25 @@ def gloomy_values(rng):
     return mdp | dict(V=rng.uniform(-15, -1, size=len(mdp["R"])))
 
 
-greedy_policy.mistake(
-    "values_for_actions",
-    "Those are the best action values. A policy holds the numbers of the actions that achieve them.",
-    ("np.argmax", "np.max"),
-)
+greedy_policy.at("np.argmax").mistakes("""
+    values_for_actions: np.max
+        Those are the best action values. A policy holds the numbers of the actions that achieve them.
+    worst_action: np.argmin
+        You pick the lowest action value. Unlike a loss, a return should be as large as possible.
+""")
 greedy_policy.mistake(
     "best_state_for_each_action",
     "You pick a state for each action. Pick an action for each state: that is the other axis.",
     ("axis=1", "axis=0"),
 )
-greedy_policy.mistake(
-    "worst_action",
-    "You pick the lowest action value. Unlike a loss, a return should be as large as possible.",
-    ("np.argmax", "np.argmin"),
-)
-greedy_policy.mistake(
-    "next_reward_only",
-    "You pick the action with the best reward now. Where it leads counts too.",
-    ("action_values(P, R, gamma, V)", "R"),
-)
-greedy_policy.mistake(
-    "next_state_only",
-    "You pick the action that leads to the best states. The reward on the way counts too.",
-    ("action_values(P, R, gamma, V)", "P @ V"),
-)
-greedy_policy.mistake(
-    "undiscounted_future",
-    "You weigh the next state's value in full. Discount it, as in `action_values`.",
-    ("action_values(P, R, gamma, V)", "R + P @ V"),
-)
+greedy_policy.at("action_values(P, R, gamma, V)").mistakes("""
+    next_reward_only: R
+        You pick the action with the best reward now. Where it leads counts too.
+    next_state_only: P @ V
+        You pick the action that leads to the best states. The reward on the way counts too.
+    undiscounted_future: R + P @ V
+        You weigh the next state's value in full. Discount it, as in `action_values`.
+""")
 greedy_policy.mistake(
     "best_so_far_starts_at_zero",
     "When every action value is negative, you keep action 0. A search for a maximum must start "
@@ -699,11 +658,20 @@ policy_iteration.mistake(
     "You improve the policy only once. The new policy has new values, which may show further gains.",
     ("<= 1e-8:", "<= 1e-8 or len(succession) == 2:"),
 )
-policy_iteration.mistake(
-    "only_the_last_policy",
-    "You return only the last policy. Return every one on the way, a row for each.",
-    ("np.array(succession)", "succession[-1]"),
-)
+policy_iteration.at("np.array(succession)").mistakes("""
+    only_the_last_policy: succession[-1]
+        You return only the last policy. Return every one on the way, a row for each.
+    optimal_policy_left_out: np.array(succession[:-1])
+        The last policy, the optimal one, is missing. Record each policy before you test it.
+    recorded_before_improving: np.array(succession[:1] + succession[:-1])
+        You record the old policy in each round, so the start appears twice and the optimal policy is
+        missing. Record the new one.
+    values_for_policies: [evaluate_policy(P, R, gamma, row) for row in succession]
+        Your rows hold the policies' values. They should hold the policies: an action for each state.
+    one_policy_in_every_row: np.array(succession[-1:] * len(succession))
+        Every row is the last policy. Your list holds the same array many times, and each round writes
+        into it. Record a copy.
+""")
 for name, rows in [
     ("start_left_out", "succession[1:] + succession[-1:]"),
     ("only_the_improvements", "succession[1:]"),
@@ -713,28 +681,6 @@ for name, rows in [
         "The given policy is missing. It should be row 0.",
         ("np.array(succession)", f"np.array({rows})"),
     )
-policy_iteration.mistake(
-    "optimal_policy_left_out",
-    "The last policy, the optimal one, is missing. Record each policy before you test it.",
-    ("np.array(succession)", "np.array(succession[:-1])"),
-)
-policy_iteration.mistake(
-    "recorded_before_improving",
-    "You record the old policy in each round, so the start appears twice and the optimal policy is "
-    "missing. Record the new one.",
-    ("np.array(succession)", "np.array(succession[:1] + succession[:-1])"),
-)
-policy_iteration.mistake(
-    "values_for_policies",
-    "Your rows hold the policies' values. They should hold the policies: an action for each state.",
-    ("np.array(succession)", "[evaluate_policy(P, R, gamma, row) for row in succession]"),
-)
-policy_iteration.mistake(
-    "one_policy_in_every_row",
-    "Every row is the last policy. Your list holds the same array many times, and each round "
-    "writes into it. Record a copy.",
-    ("np.array(succession)", "np.array(succession[-1:] * len(succession))"),
-)
 policy_iteration.mistake(
     "best_state_only",
     "You compare the largest action value of all with the largest value of all. Compare each "
@@ -929,32 +875,34 @@ value_iteration.mistake(
     "each change.",
     ("np.abs(swept - estimates[-1])", "swept - estimates[-1]"),
 )
-value_iteration.mistake(
-    "average_action",
-    "You average over the actions, which gives the values of acting at random. The agent can choose "
-    "the best one.",
-    ("np.max(action_values", "np.mean(action_values"),
-)
-value_iteration.mistake(
-    "smallest_change",
-    "You stop as soon as one value has settled. Wait until they all have.",
-    ("np.max(np.abs", "np.min(np.abs"),
-)
+value_iteration.at("np.max(action_values").mistakes("""
+    average_action: np.mean(action_values
+        You average over the actions, which gives the values of acting at random. The agent can choose
+        the best one.
+    actions_for_values: np.argmax(action_values
+        Your rows hold the numbers of the best actions. A sweep needs what those actions are worth.
+""")
+value_iteration.at("np.max(np.abs").mistakes("""
+    smallest_change: np.min(np.abs
+        You stop as soon as one value has settled. Wait until they all have.
+    average_change: np.mean(np.abs
+        You stop a little early, as if you averaged the states' changes. Compare the largest with `tol`.
+    changes_added_up: np.sum(np.abs
+        You sweep a little too long, as if you added the states' changes together. Compare only the
+        largest with `tol`.
+""")
 value_iteration.mistake(
     "last_state_only",
     "You test only the last state's change. Keep the largest change of the whole sweep.",
     ("np.max(np.abs(swept - estimates[-1]))", "abs(swept[-1] - estimates[-1][-1])"),
 )
-value_iteration.mistake(
-    "average_change",
-    "You stop a little early, as if you averaged the states' changes. Compare the largest with `tol`.",
-    ("np.max(np.abs", "np.mean(np.abs"),
-)
-value_iteration.mistake(
-    "fixed_tolerance",
-    "You stop at a threshold of your own. Use the `tol` that you are given.",
-    ("shift <= tol", "shift <= 1e-8"),
-)
+value_iteration.at("shift <= tol").mistakes("""
+    fixed_tolerance: shift <= 1e-8
+        You stop at a threshold of your own. Use the `tol` that you are given.
+    relative_tolerance: np.allclose(swept, estimates[-2], atol=tol)
+        You stop a little early. `np.allclose` allows a relative difference on top of `atol`. Compare
+        the largest change with `tol` itself.
+""")
 for count in (100, 1000):
     value_iteration.mistake(
         f"only_{count}_sweeps",
@@ -962,26 +910,14 @@ for count in (100, 1000):
         "alone decide when to stop.",
         ("shift <= tol", f"shift <= tol or len(estimates) > {count}"),
     )
-value_iteration.mistake(
-    "actions_for_values",
-    "Your rows hold the numbers of the best actions. A sweep needs what those actions are worth.",
-    ("np.max(action_values", "np.argmax(action_values"),
-)
-value_iteration.mistake(
-    "only_the_last_values",
-    "You return only the last values. Return the values after every sweep, a row for each.",
-    ("np.array(estimates)", "swept"),
-)
-value_iteration.mistake(
-    "zeros_left_out",
-    "The start is missing. Row 0 should be all zeros, before any sweep.",
-    ("np.array(estimates)", "np.array(estimates[1:])"),
-)
-value_iteration.mistake(
-    "last_sweep_left_out",
-    "The sweep that made you stop is missing. Record each sweep before you test it.",
-    ("np.array(estimates)", "np.array(estimates[:-1])"),
-)
+value_iteration.at("np.array(estimates)").mistakes("""
+    only_the_last_values: swept
+        You return only the last values. Return the values after every sweep, a row for each.
+    zeros_left_out: np.array(estimates[1:])
+        The start is missing. Row 0 should be all zeros, before any sweep.
+    last_sweep_left_out: np.array(estimates[:-1])
+        The sweep that made you stop is missing. Record each sweep before you test it.
+""")
 value_iteration.mistake(
     "compared_with_itself",
     "You stop after one sweep, because you compare the new values with themselves. Measure the "
@@ -996,18 +932,6 @@ value_iteration.mistake(
         "estimates.append(swept)",
         "estimates[-1][:] = swept\n        estimates.append(estimates[-1])",
     ),
-)
-value_iteration.mistake(
-    "relative_tolerance",
-    "You stop a little early. `np.allclose` allows a relative difference on top of `atol`. Compare "
-    "the largest change with `tol` itself.",
-    ("shift <= tol", "np.allclose(swept, estimates[-2], atol=tol)"),
-)
-value_iteration.mistake(
-    "changes_added_up",
-    "You sweep a little too long, as if you added the states' changes together. Compare only the "
-    "largest with `tol`.",
-    ("np.max(np.abs", "np.sum(np.abs"),
 )
 
 
@@ -1094,59 +1018,40 @@ def other_discounts(rng):
     return dict(gamma=gamma, largest_reward=reward, error=gamma**sweeps * reward / (1 - gamma))
 
 
-sweeps_needed.mistake(
-    "rounded_down",
-    "You round down, and one sweep too few leaves the bound above the error.",
-    ("np.ceil", "np.floor"),
-)
-sweeps_needed.mistake(
-    "size_of_a_negative_count",
-    "You take the size of a negative count. It is negative when the bound is already small "
-    "enough, and then no sweep is needed.",
-    ("max(0, int(np.ceil(fractional_sweeps)))", "int(np.ceil(abs(fractional_sweeps)))"),
-)
-sweeps_needed.mistake(
-    "rounded_to_nearest",
-    "You round to the nearest whole number. If that is downwards, the bound is still above the error.",
-    ("np.ceil", "np.round"),
-)
+sweeps_needed.at("np.ceil").mistakes("""
+    rounded_down: np.floor
+        You round down, and one sweep too few leaves the bound above the error.
+    rounded_to_nearest: np.round
+        You round to the nearest whole number. If that is downwards, the bound is still above the error.
+""")
+sweeps_needed.at("max(0, int(np.ceil(fractional_sweeps)))").mistakes("""
+    size_of_a_negative_count: int(np.ceil(abs(fractional_sweeps)))
+        You take the size of a negative count. It is negative when the bound is already small enough,
+        and then no sweep is needed.
+    negative_sweeps: int(np.ceil(fractional_sweeps))
+        If the bound is small enough before any sweep, your formula goes negative. The answer is then 0.
+""")
 sweeps_needed.mistake(
     "not_rounded",
     "That is where the bound equals the error. Sweeps come in whole numbers.",
     ("int(np.ceil(fractional_sweeps))", "fractional_sweeps"),
 )
-sweeps_needed.mistake(
-    "one_reward_only",
-    "You take the initial error to be one reward. A value can add up that reward at every step.",
-    ("largest_reward / (1 - gamma)", "largest_reward"),
-)
-sweeps_needed.mistake(
-    "no_largest_reward",
-    "Your bound is for rewards of size 1. It should grow in proportion to the largest reward.",
-    ("largest_reward / (1 - gamma)", "1 / (1 - gamma)"),
-)
-sweeps_needed.mistake(
-    "multiplied_by_the_gap",
-    "You have 1 - γ on the wrong side of a fraction. The more patient the agent, the larger its "
-    "values can be.",
-    ("largest_reward / (1 - gamma)", "largest_reward * (1 - gamma)"),
-)
-sweeps_needed.mistake(
-    "negative_sweeps",
-    "If the bound is small enough before any sweep, your formula goes negative. The answer is then 0.",
-    ("max(0, int(np.ceil(fractional_sweeps)))", "int(np.ceil(fractional_sweeps))"),
-)
-sweeps_needed.mistake(
-    "sign_dropped",
-    "You turn a negative count into a positive one. It is negative when the bound is small enough "
-    "before any sweep, and the answer is then 0.",
-    ("max(0, ", "abs("),
-)
-sweeps_needed.mistake(
-    "always_one_sweep",
-    "You always ask for at least one sweep. Test the initial bound too: it may be small enough.",
-    ("max(0, ", "max(1, "),
-)
+sweeps_needed.at("largest_reward / (1 - gamma)").mistakes("""
+    one_reward_only: largest_reward
+        You take the initial error to be one reward. A value can add up that reward at every step.
+    no_largest_reward: 1 / (1 - gamma)
+        Your bound is for rewards of size 1. It should grow in proportion to the largest reward.
+    multiplied_by_the_gap: largest_reward * (1 - gamma)
+        You have 1 - γ on the wrong side of a fraction. The more patient the agent, the larger its
+        values can be.
+""")
+sweeps_needed.at("max(0,").mistakes("""
+    sign_dropped: abs(
+        You turn a negative count into a positive one. It is negative when the bound is small enough
+        before any sweep, and the answer is then 0.
+    always_one_sweep: max(1,
+        You always ask for at least one sweep. Test the initial bound too: it may be small enough.
+""")
 sweeps_needed.mistake(
     "one_sweep_too_many",
     "That is one sweep more than is needed. The initial bound belongs to k = 0, and k sweeps "

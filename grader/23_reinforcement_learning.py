@@ -248,32 +248,26 @@ def final_steps(rng):
 
 
 add_target_mistakes(q_update, "Q[s2].max()")
-q_update.mistake(
-    "same_action_next",
-    "You value the new state by the action just taken. Use the best action there.",
-    ("Q[s2].max()", "Q[s2, a]"),
-)
-q_update.mistake(
-    "best_of_the_old_state",
-    "You take the maximum in the state that you left. The future begins in the new state.",
-    ("Q[s2].max()", "Q[s].max()"),
-)
-q_update.mistake(
-    "index_for_value",
-    "You use the number of the best action. The target needs its value.",
-    ("Q[s2].max()", "Q[s2].argmax()"),
-)
+q_update.at("Q[s2].max()").mistakes("""
+    same_action_next: Q[s2, a]
+        You value the new state by the action just taken. Use the best action there.
+    best_of_the_old_state: Q[s].max()
+        You take the maximum in the state that you left. The future begins in the new state.
+    index_for_value: Q[s2].argmax()
+        You use the number of the best action. The target needs its value.
+""")
 q_update.mistake(
     "target_added",
     "You add a share of the target itself, so the entry never settles. Add a share of the gap "
     "between the target and the entry.",
     (" - Q[s, a])", ")"),
 )
-q_update.mistake(
-    "old_value_lost",
-    "You replace the entry by the step that it should take. Add that step to its old value.",
-    ("+= lr", "= lr"),
-)
+q_update.at("+= lr").mistakes("""
+    old_value_lost: = lr
+        You replace the entry by the step that it should take. Add that step to its old value.
+    away_from_the_target: -= lr
+        The entry moves away from the target. It should rise when the target is above it.
+""")
 q_update.mistake(
     "changed_the_table",
     "You write into the caller's table. Neither a new name nor a slice copies an array.",
@@ -284,11 +278,6 @@ q_update.mistake(
     "At a terminal state you set the entry to the reward. The reward is only the target: move "
     "part of the way to it, as on any other step.",
     ("+= lr *", "+= (1 if terminated else lr) *"),
-)
-q_update.mistake(
-    "away_from_the_target",
-    "The entry moves away from the target. It should rise when the target is above it.",
-    ("+= lr", "-= lr"),
 )
 
 
@@ -498,51 +487,49 @@ def greedy_in_a_maze(rng):
     )
 
 
-q_learning.mistake(
-    "truncation_as_termination",
-    "You treat a time limit as a terminal state. It ends the episode, but the new state still has a "
-    "future, so the update must bootstrap from it.",
-    ("s2, terminated, lr", "s2, terminated or truncated, lr"),
-)
-q_learning.mistake(
-    "past_a_terminal_state",
-    "You bootstrap past the terminal state. Tell the update when the episode has terminated.",
-    ("s2, terminated, lr", "s2, False, lr"),
-)
-q_learning.mistake(
-    "ignored_the_time_limit",
-    "You keep stepping after a truncation. Either flag ends the episode.",
-    ("terminated or truncated", "terminated"),
-)
+q_learning.at("s2, terminated, lr").mistakes("""
+    truncation_as_termination: s2, terminated or truncated, lr
+        You treat a time limit as a terminal state. It ends the episode, but the new state still has a
+        future, so the update must bootstrap from it.
+    past_a_terminal_state: s2, False, lr
+        You bootstrap past the terminal state. Tell the update when the episode has terminated.
+    terminal_at_the_limit: s2, terminated and not truncated, lr
+        When both flags are set, you bootstrap. A terminal state has no future, whatever the clock says.
+""")
+q_learning.at("terminated or truncated").mistakes("""
+    ignored_the_time_limit: terminated
+        You keep stepping after a truncation. Either flag ends the episode.
+    ignored_the_termination: truncated
+        You keep stepping after a terminal state. Either flag ends the episode.
+""")
 q_learning.mistake(
     "never_moves_on",
     "You choose and update in the first state every time. After a step, the new state is the current one.",
     ("s, finished = s2, ", "finished = "),
 )
-q_learning.mistake(
-    "update_thrown_away",
-    "The table never changes. `q_update` returns a new table, which you must keep.",
-    ("Q = q_update", "q_update"),
-)
-q_learning.mistake(
-    "never_explores",
-    "You always take the likeliest action, so you never explore. Draw one with those probabilities.",
-    ("rng.choice(Q.shape[1], p=epsilon_greedy(Q[[s]], epsilon)[0])", "np.argmax(Q[s])"),
-)
-q_learning.mistake(
-    "stale_policy",
-    "You choose actions from the starting table. The policy should follow the table as it learns.",
-    ("Q[[s]]", "Q0[[s]]"),
-)
+q_learning.at("Q = q_update").mistakes("""
+    update_thrown_away: q_update
+        The table never changes. `q_update` returns a new table, which you must keep.
+    last_step_not_learnt: Q = Q if terminated or truncated else q_update
+        You leave the episode before learning from its last step, which is often where the reward is.
+""")
+q_learning.at("rng.choice(Q.shape[1], p=epsilon_greedy(Q[[s]], epsilon)[0])").mistakes("""
+    never_explores: np.argmax(Q[s])
+        You always take the likeliest action, so you never explore. Draw one with those probabilities.
+    one_tied_action: rng.integers(Q.shape[1]) if rng.random() < epsilon else np.argmax(Q[s])
+        When actions tie, you always take the same one, as `argmax` does. The policy shares ties
+        equally.
+""")
+q_learning.at("Q[[s]]").mistakes("""
+    stale_policy: Q0[[s]]
+        You choose actions from the starting table. The policy should follow the table as it learns.
+    policy_of_state_zero: Q
+        You always draw from the policy of state 0. Use the row of the state that the agent is in.
+""")
 q_learning.mistake(
     "forgets_each_episode",
     "Each episode starts again from `Q0`. Reset the environment, but keep the table.",
     ("finished = False", "finished, Q = False, Q0"),
-)
-q_learning.mistake(
-    "last_step_not_learnt",
-    "You leave the episode before learning from its last step, which is often where the reward is.",
-    ("Q = q_update", "Q = Q if terminated or truncated else q_update"),
 )
 q_learning.mistake(
     "totals_not_summed",
@@ -550,11 +537,12 @@ q_learning.mistake(
     "one episode, with no discount.",
     ("totals[episode] += reward", "totals[episode] = reward"),
 )
-q_learning.mistake(
-    "reset_not_unpacked",
-    "`reset` returns a pair, the state and `info`, and you use the whole pair as the state.",
-    ("s, _ = env.reset()", "s = env.reset()"),
-)
+q_learning.at("s, _ = env.reset()").mistakes("""
+    reset_not_unpacked: s = env.reset()
+        `reset` returns a pair, the state and `info`, and you use the whole pair as the state.
+    reset_only_once: s = s if episode else env.reset()[0]
+        You step on after an episode has ended. Each episode needs a reset of its own.
+""")
 q_learning.mistake(
     "target_follows_the_exploring",
     "Your target uses an action drawn from the exploring policy. That is another method, SARSA. "
@@ -566,34 +554,9 @@ q_learning.mistake(
     ),
 )
 q_learning.mistake(
-    "reset_only_once",
-    "You step on after an episode has ended. Each episode needs a reset of its own.",
-    ("s, _ = env.reset()", "s = s if episode else env.reset()[0]"),
-)
-q_learning.mistake(
-    "ignored_the_termination",
-    "You keep stepping after a terminal state. Either flag ends the episode.",
-    ("terminated or truncated", "truncated"),
-)
-q_learning.mistake(
     "flags_swapped",
     "You read the two flags the wrong way round. `step` gives `terminated` first.",
     ("reward, terminated, truncated, _", "reward, truncated, terminated, _"),
-)
-q_learning.mistake(
-    "terminal_at_the_limit",
-    "When both flags are set, you bootstrap. A terminal state has no future, whatever the clock "
-    "says.",
-    ("s2, terminated, lr", "s2, terminated and not truncated, lr"),
-)
-q_learning.mistake(
-    "one_tied_action",
-    "When actions tie, you always take the same one, as `argmax` does. The policy shares ties "
-    "equally.",
-    (
-        "rng.choice(Q.shape[1], p=epsilon_greedy(Q[[s]], epsilon)[0])",
-        "rng.integers(Q.shape[1]) if rng.random() < epsilon else np.argmax(Q[s])",
-    ),
 )
 q_learning.mistake(
     "policy_once_an_episode",
@@ -601,11 +564,6 @@ q_learning.mistake(
     "with it.",
     ("finished = False", "finished, at_first = False, Q"),
     ("Q[[s]]", "at_first[[s]]"),
-)
-q_learning.mistake(
-    "policy_of_state_zero",
-    "You always draw from the policy of state 0. Use the row of the state that the agent is in.",
-    ("Q[[s]]", "Q"),
 )
 q_learning.mistake(
     "starts_from_zeros",
@@ -763,64 +721,49 @@ def final_linear_steps(rng):
 
 
 add_target_mistakes(linear_q_update, "np.max(x2 @ W)")
-linear_q_update.mistake(
-    "features_left_out",
-    "Every weight of the action moves by the same amount. Each should move in proportion to its feature.",
-    ("surprise * x", "surprise"),
-)
-linear_q_update.mistake(
-    "along_the_new_features",
-    "You step along the new state's features. It is the old state's estimate that is being corrected.",
-    ("surprise * x", "surprise * x2"),
-)
+linear_q_update.at("surprise * x").mistakes("""
+    features_left_out: surprise
+        Every weight of the action moves by the same amount. Each should move in proportion to its
+        feature.
+    along_the_new_features: surprise * x2
+        You step along the new state's features. It is the old state's estimate that is being corrected.
+""")
 linear_q_update.mistake(
     "every_action_moves",
     "You move the weights of every action. This step tells us only about the one that was taken.",
     ("moved[:, a] += lr * surprise * x", "moved += lr * surprise * x[:, None]"),
 )
-linear_q_update.mistake(
-    "away_from_the_target",
-    "The estimate moves away from the target. The gradient has a minus sign, and stepping against "
-    "it makes a plus.",
-    ("+= lr", "-= lr"),
-)
-linear_q_update.mistake(
-    "same_action_next",
-    "You value the new state by the action just taken. Use the best action there.",
-    ("np.max(x2 @ W)", "x2 @ W[:, a]"),
-)
+linear_q_update.at("+= lr").mistakes("""
+    away_from_the_target: -= lr
+        The estimate moves away from the target. The gradient has a minus sign, and stepping against it
+        makes a plus.
+    twice_the_step: += 2 * lr
+        Your step is twice too long. The half in the loss cancels the 2 from the square.
+""")
+linear_q_update.at("np.max(x2 @ W)").mistakes("""
+    same_action_next: x2 @ W[:, a]
+        You value the new state by the action just taken. Use the best action there.
+    best_of_the_old_state: np.max(x @ W)
+        Your target uses the old state's features. The future begins in the new state.
+""")
 linear_q_update.mistake(
     "changed_the_weights",
     "You write into the caller's weights. Neither a new name nor a slice copies an array.",
     ("W.copy()", "W"),
 )
-linear_q_update.mistake(
-    "best_of_the_old_state",
-    "Your target uses the old state's features. The future begins in the new state.",
-    ("np.max(x2 @ W)", "np.max(x @ W)"),
-)
-linear_q_update.mistake(
-    "estimate_of_the_best_action",
-    "You compare the target with the old state's best value. Compare it with the value of the "
-    "action that was taken.",
-    ("x @ W[:, a]", "np.max(x @ W)"),
-)
-linear_q_update.mistake(
-    "estimate_not_summed",
-    "Each weight gets an error of its own. The estimate is one number, a dot product, and all the "
-    "action's weights share its error.",
-    ("x @ W[:, a]", "x * W[:, a]"),
-)
+linear_q_update.at("x @ W[:, a]").mistakes("""
+    estimate_of_the_best_action: np.max(x @ W)
+        You compare the target with the old state's best value. Compare it with the value of the action
+        that was taken.
+    estimate_not_summed: x * W[:, a]
+        Each weight gets an error of its own. The estimate is one number, a dot product, and all the
+        action's weights share its error.
+""")
 linear_q_update.mistake(
     "row_for_column",
     "You take a row of W, which belongs to a feature. An action's weights are a column.",
     ("x @ W[:, a]", "x @ W[a]"),
     ("moved[:, a]", "moved[a]"),
-)
-linear_q_update.mistake(
-    "twice_the_step",
-    "Your step is twice too long. The half in the loss cancels the 2 from the square.",
-    ("+= lr", "+= 2 * lr"),
 )
 
 
@@ -871,59 +814,39 @@ def larger_policies(rng):
     return dict(W=rng.normal(size=(D, A)) / 2, x=rng.normal(size=D), a=int(rng.integers(A)))
 
 
-log_policy_gradient.mistake(
-    "gradient_of_the_loss",
-    "That is the gradient of minus the log-probability, a classifier's loss. Here we want the "
-    "log-probability itself.",
-    ("np.outer(x, by_score)", "-np.outer(x, by_score)"),
-)
-log_policy_gradient.mistake(
-    "only_the_action_taken",
-    "The other actions' columns are 0. Their scores are in the sum under the log, so they matter too.",
-    ("np.outer(x, by_score)", "np.outer(x, by_score * (np.arange(len(by_score)) == a))"),
-)
-log_policy_gradient.mistake(
-    "no_second_term",
-    "You differentiated only the first term. The log of the sum depends on the weights too.",
-    ("-action_chances(W, x)", "np.zeros(W.shape[1])"),
-)
-log_policy_gradient.mistake(
-    "no_first_term",
-    "You differentiated only the log of the sum. The chosen action's score also appears on its own.",
-    ("by_score[a] += 1", "pass"),
-)
-log_policy_gradient.mistake(
-    "first_term_everywhere",
-    "You give every column the first term's derivative. That term holds only the chosen action's score.",
-    ("by_score[a] += 1", "by_score += 1"),
-)
-log_policy_gradient.mistake(
-    "without_the_log",
-    "That is the gradient of the probability. We need the gradient of its log.",
-    ("np.outer(x, by_score)", "np.outer(x, by_score) * action_chances(W, x)[a]"),
-)
-log_policy_gradient.mistake(
-    "stopped_at_the_scores",
-    "Those are the derivatives with respect to the scores. One link of the chain remains: how each "
-    "score depends on its weights.",
-    ("np.outer(x, by_score)", "by_score"),
-)
+log_policy_gradient.at("np.outer(x, by_score)").mistakes("""
+    gradient_of_the_loss: -np.outer(x, by_score)
+        That is the gradient of minus the log-probability, a classifier's loss. Here we want the
+        log-probability itself.
+    only_the_action_taken: np.outer(x, by_score * (np.arange(len(by_score)) == a))
+        The other actions' columns are 0. Their scores are in the sum under the log, so they matter too.
+    without_the_log: np.outer(x, by_score) * action_chances(W, x)[a]
+        That is the gradient of the probability. We need the gradient of its log.
+    stopped_at_the_scores: by_score
+        Those are the derivatives with respect to the scores. One link of the chain remains: how each
+        score depends on its weights.
+""")
+log_policy_gradient.at("-action_chances(W, x)").mistakes("""
+    no_second_term: np.zeros(W.shape[1])
+        You differentiated only the first term. The log of the sum depends on the weights too.
+    one_chance_for_all: np.full(W.shape[1], -action_chances(W, x)[a])
+        You use the chosen action's probability in every column. Differentiate the sum with respect to
+        score j: which of its terms survives?
+    scores_for_chances: -(x @ W)
+        You subtract the scores themselves. Differentiating the log of the sum gives a fraction, with
+        the sum below the line.
+""")
+log_policy_gradient.at("by_score[a] += 1").mistakes("""
+    no_first_term: pass
+        You differentiated only the log of the sum. The chosen action's score also appears on its own.
+    first_term_everywhere: by_score += 1
+        You give every column the first term's derivative. That term holds only the chosen action's
+        score.
+""")
 log_policy_gradient.mistake(
     "overflow",
     "Huge scores overflow your exponentials. Use `action_chances`, or subtract the largest score first.",
     ("action_chances(W, x)", "np.exp(x @ W) / np.exp(x @ W).sum()"),
-)
-log_policy_gradient.mistake(
-    "one_chance_for_all",
-    "You use the chosen action's probability in every column. Differentiate the sum with respect "
-    "to score j: which of its terms survives?",
-    ("-action_chances(W, x)", "np.full(W.shape[1], -action_chances(W, x)[a])"),
-)
-log_policy_gradient.mistake(
-    "scores_for_chances",
-    "You subtract the scores themselves. Differentiating the log of the sum gives a fraction, "
-    "with the sum below the line.",
-    ("-action_chances(W, x)", "-(x @ W)"),
 )
 
 
@@ -971,31 +894,24 @@ def longer_episodes(rng):
     return dict(rewards=rng.normal(size=rng.integers(8, 40)), gamma=rng.uniform(0.5, 0.99))
 
 
-returns_to_go.mistake(
-    "the_past_for_the_future",
-    "You add up the rewards so far. A return looks ahead, to the end of the episode.",
-    ("reversed(range(len(rewards)))", "range(len(rewards))"),
-)
-returns_to_go.mistake(
-    "left_backwards",
-    "The returns are right, but in reverse order. Entry 0 belongs to the first step.",
-    ("return to_go", "return to_go[::-1]"),
-)
-returns_to_go.mistake(
-    "discounted_from_the_start",
-    "You discount each reward by its distance from the episode's start. Count from step t instead.",
-    ("rewards[t] + gamma * later", "gamma**t * rewards[t] + later"),
-)
-returns_to_go.mistake(
-    "own_reward_discounted",
-    "You discount a step's own reward. Only the later ones are discounted.",
-    ("rewards[t] + gamma * later", "gamma * (rewards[t] + later)"),
-)
-returns_to_go.mistake(
-    "own_reward_left_out",
-    "Each return starts one step late. It includes the reward of its own step.",
-    ("return to_go", "return np.append(to_go[1:], 0)"),
-)
+returns_to_go.at("reversed(range(len(rewards)))").mistakes("""
+    the_past_for_the_future: range(len(rewards))
+        You add up the rewards so far. A return looks ahead, to the end of the episode.
+    first_step_missed: range(len(rewards) - 1, 0, -1)
+        Entry 0 is never filled in. A `range` stops before its end, going backwards too.
+""")
+returns_to_go.at("return to_go").mistakes("""
+    left_backwards: return to_go[::-1]
+        The returns are right, but in reverse order. Entry 0 belongs to the first step.
+    own_reward_left_out: return np.append(to_go[1:], 0)
+        Each return starts one step late. It includes the reward of its own step.
+""")
+returns_to_go.at("rewards[t] + gamma * later").mistakes("""
+    discounted_from_the_start: gamma**t * rewards[t] + later
+        You discount each reward by its distance from the episode's start. Count from step t instead.
+    own_reward_discounted: gamma * (rewards[t] + later)
+        You discount a step's own reward. Only the later ones are discounted.
+""")
 returns_to_go.mistake(
     "no_discount",
     "You never use gamma. Each step of delay multiplies a reward by it.",
@@ -1006,21 +922,13 @@ returns_to_go.mistake(
     "Your returns lose their fractions. An array made in the likeness of integer rewards holds integers.",
     ("np.zeros(len(rewards))", "np.zeros_like(rewards)"),
 )
-returns_to_go.mistake(
-    "divided_by_the_discount",
-    "You divide by powers of gamma, which fails when gamma is 0 or its powers are tiny. Work backwards.",
-    ("to_go[t] = later", "to_go[t] = np.float64(later * gamma**t) / gamma**t"),
-)
-returns_to_go.mistake(
-    "first_step_missed",
-    "Entry 0 is never filled in. A `range` stops before its end, going backwards too.",
-    ("reversed(range(len(rewards)))", "range(len(rewards) - 1, 0, -1)"),
-)
-returns_to_go.mistake(
-    "one_step_ahead",
-    "You look only one reward ahead. Build on the next step's return, not on its reward.",
-    ("to_go[t] = later", "to_go[t], later = later, rewards[t]"),
-)
+returns_to_go.at("to_go[t] = later").mistakes("""
+    divided_by_the_discount: to_go[t] = np.float64(later * gamma**t) / gamma**t
+        You divide by powers of gamma, which fails when gamma is 0 or its powers are tiny. Work
+        backwards.
+    one_step_ahead: to_go[t], later = later, rewards[t]
+        You look only one reward ahead. Build on the next step's return, not on its reward.
+""")
 
 
 @returns_to_go.variant
@@ -1096,51 +1004,36 @@ def random_episodes(rng):
     )
 
 
-reinforce_gradient.mistake(
-    "no_baseline",
-    "You weight each step by its return. Subtract its baseline first.",
-    (" - baselines", ""),
-)
-reinforce_gradient.mistake(
-    "baseline_added",
-    "You add the baseline. An advantage is how far the return lies above it.",
-    (" - baselines", " + baselines"),
-)
-reinforce_gradient.mistake(
-    "reward_for_return",
-    "You credit an action with its own reward alone. It also answers for everything that follows.",
-    ("returns_to_go(rewards, 1.0)", "rewards"),
-)
-reinforce_gradient.mistake(
-    "whole_total_for_every_step",
-    "Every step gets the episode's whole total. That is unbiased but noisier: use the return-to-go.",
-    ("returns_to_go(rewards, 1.0)", "rewards.sum()"),
-)
+reinforce_gradient.at("- baselines").mistakes("""
+    no_baseline:
+        You weight each step by its return. Subtract its baseline first.
+    baseline_added: + baselines
+        You add the baseline. An advantage is how far the return lies above it.
+""")
+reinforce_gradient.at("returns_to_go(rewards, 1.0)").mistakes("""
+    reward_for_return: rewards
+        You credit an action with its own reward alone. It also answers for everything that follows.
+    whole_total_for_every_step: rewards.sum()
+        Every step gets the episode's whole total. That is unbiased but noisier: use the return-to-go.
+""")
 reinforce_gradient.mistake(
     "baseline_inside_the_return",
     "You subtract the baselines from the rewards, and then add up. Each baseline is a guess at a "
     "whole return, so subtract it afterwards.",
     ("(rewards, 1.0) - baselines", "(rewards - baselines, 1.0)"),
 )
-reinforce_gradient.mistake(
-    "mean_for_sum",
-    "You average over the steps, which would make long episodes count for less. The formula is a sum.",
-    ("return uphill", "return uphill / len(X)"),
-)
-reinforce_gradient.mistake(
-    "downhill",
-    "Your estimate points downhill. It is the gradient of the reward, not of a loss.",
-    ("return uphill", "return -uphill"),
-)
+reinforce_gradient.at("return uphill").mistakes("""
+    mean_for_sum: return uphill / len(X)
+        You average over the steps, which would make long episodes count for less. The formula is a sum.
+    downhill: return -uphill
+        Your estimate points downhill. It is the gradient of the reward, not of a loss.
+    added_to_the_weights: return W + uphill
+        You return W plus the gradient. Return the gradient alone: training takes the step.
+""")
 reinforce_gradient.mistake(
     "only_the_last_step",
     "Each step overwrites the one before. Add their contributions up.",
     ("uphill += ", "uphill = "),
-)
-reinforce_gradient.mistake(
-    "added_to_the_weights",
-    "You return W plus the gradient. Return the gradient alone: training takes the step.",
-    ("return uphill", "return W + uphill"),
 )
 
 

@@ -67,16 +67,12 @@ conv_output_size.mistake(
     "Your count is not always a whole number. A window that only partly fits is not used.",
     (" // ", " / "),
 )
-conv_output_size.mistake(
-    "rounded_up",
-    "You round up, which counts a window that hangs over the end.",
-    ("room_to_slide // stride", "-(-room_to_slide // stride)"),
-)
-conv_output_size.mistake(
-    "rounded_to_nearest",
-    "You round to the nearest whole number. A window that nearly fits still does not fit.",
-    ("room_to_slide // stride", "round(room_to_slide / stride)"),
-)
+conv_output_size.at("room_to_slide // stride").mistakes("""
+    rounded_up: -(-room_to_slide // stride)
+        You round up, which counts a window that hangs over the end.
+    rounded_to_nearest: round(room_to_slide / stride)
+        You round to the nearest whole number. A window that nearly fits still does not fit.
+""")
 conv_output_size.mistake(
     "divided_the_first_window",
     "You divide the count for stride 1 by the stride. But the first window is there whatever the "
@@ -88,17 +84,13 @@ conv_output_size.mistake(
     "That is the count for stride 1. Longer steps leave room for fewer windows.",
     (" // stride", ""),
 )
-conv_output_size.mistake(
-    "exact_fit_refused",
-    "You are one short when the last window ends exactly where the padded row does. That window fits.",
-    ("room_to_slide // ", "(room_to_slide - 1) // "),
-)
-conv_output_size.mistake(
-    "one_pixel_over",
-    "You count a window that hangs over the end by one pixel. The padded row's last index is one less "
-    "than its length.",
-    ("room_to_slide // ", "(room_to_slide + 1) // "),
-)
+conv_output_size.at("room_to_slide //").mistakes("""
+    exact_fit_refused: (room_to_slide - 1) //
+        You are one short when the last window ends exactly where the padded row does. That window fits.
+    one_pixel_over: (room_to_slide + 1) //
+        You count a window that hangs over the end by one pixel. The padded row's last index is one less
+        than its length.
+""")
 conv_output_size.mistake(
     "no_kernel",
     "Your count does not depend on the kernel. A wider window fits in fewer places.",
@@ -168,17 +160,13 @@ def oblong_images(rng):
     return dict(image=image, kernel=kernel, stride=stride, padding=padding)
 
 
-convolve_image.mistake(
-    "flipped_kernel",
-    "You flip the kernel, as a mathematician's convolution does. Here it lies on the window as it is.",
-    ("window * kernel", "window * kernel[::-1, ::-1]"),
-)
-convolve_image.mistake(
-    "matrix_product",
-    "You take a matrix product of the window and the kernel. Each pixel should be multiplied only by "
-    "the weight on top of it.",
-    ("window * kernel", "window @ kernel"),
-)
+convolve_image.at("window * kernel").mistakes("""
+    flipped_kernel: window * kernel[::-1, ::-1]
+        You flip the kernel, as a mathematician's convolution does. Here it lies on the window as it is.
+    matrix_product: window @ kernel
+        You take a matrix product of the window and the kernel. Each pixel should be multiplied only by
+        the weight on top of it.
+""")
 convolve_image.mistake(
     "mean_of_window", "You average the products. The formula adds them up.", ("np.sum", "np.mean")
 )
@@ -336,9 +324,12 @@ def other_layers(rng):
     return dict(X=X, K=K, b=rng.normal(size=K.shape[3]))
 
 
-conv_layer.mistake(
-    "no_bias", "The bias is missing. Each feature map has one of its own.", ("Z + b", "Z")
-)
+conv_layer.at("Z + b").mistakes("""
+    no_bias: Z
+        The bias is missing. Each feature map has one of its own.
+    activation_included: np.maximum(Z + b, 0)
+        You apply a ReLU. This layer has no activation: the network will add one.
+""")
 conv_layer.mistake(
     "bias_for_each_offset",
     "You add the bias once for every offset. It belongs outside the sum.",
@@ -350,17 +341,16 @@ conv_layer.mistake(
     "Each offset overwrites the one before, so only the last counts. Add their terms up.",
     ("Z += ", "Z = "),
 )
-conv_layer.mistake(
-    "flipped_kernel",
-    "You flip the kernel. The slice that starts at (u, v) goes with the weights at (u, v).",
-    ("K[u, v]", "K[-1 - u, -1 - v]"),
-)
-conv_layer.mistake(
-    "channels_transposed",
-    "You transpose each offset's matrix. Its rows are already the input channels, and its columns the "
-    "feature maps.",
-    ("K[u, v]", "K[u, v].T"),
-)
+conv_layer.at("K[u, v]").mistakes("""
+    flipped_kernel: K[-1 - u, -1 - v]
+        You flip the kernel. The slice that starts at (u, v) goes with the weights at (u, v).
+    channels_transposed: K[u, v].T
+        You transpose each offset's matrix. Its rows are already the input channels, and its columns the
+        feature maps.
+    offsets_swapped: K[v, u]
+        You swap the kernel's rows and columns. Its first axis goes down the image, and its second
+        across.
+""")
 conv_layer.mistake(
     "entry_by_entry",
     "You multiply entry by entry, so the channels are never added up. Each feature map needs a sum "
@@ -374,17 +364,13 @@ conv_layer.mistake(
     ("u + rows", "u + kh"),
     ("v + columns", "v + kw"),
 )
-conv_layer.mistake(
-    "slice_end_not_moved",
-    "Your slice's start moves with the offset, but its end does not, so it shrinks. Every slice needs "
-    "the output's height and width.",
-    ("u : u + rows, v : v + columns", "u:rows, v:columns"),
-)
-conv_layer.mistake(
-    "slice_not_moved",
-    "Every offset reads the same slice. The slice for (u, v) starts at row u and column v.",
-    ("u : u + rows, v : v + columns", ":rows, :columns"),
-)
+conv_layer.at("u : u + rows, v : v + columns").mistakes("""
+    slice_end_not_moved: u:rows, v:columns
+        Your slice's start moves with the offset, but its end does not, so it shrinks. Every slice needs
+        the output's height and width.
+    slice_not_moved: :rows, :columns
+        Every offset reads the same slice. The slice for (u, v) starts at row u and column v.
+""")
 conv_layer.mistake(
     "batch_axis_sliced",
     "You slice the first two axes, but the first one numbers the images. Rows and columns come after it.",
@@ -396,21 +382,11 @@ conv_layer.mistake(
     ("np.ndindex(kh, kw)", "np.ndindex(kh, kh)"),
 )
 conv_layer.mistake(
-    "offsets_swapped",
-    "You swap the kernel's rows and columns. Its first axis goes down the image, and its second across.",
-    ("K[u, v]", "K[v, u]"),
-)
-conv_layer.mistake(
     "added_into_the_bias",
     "You add into the bias with `+=`, which cannot enlarge an array. Start from one that has the "
     "output's shape.",
     ("np.zeros((len(X), rows, columns, F))", "b"),
     ("Z + b", "Z"),
-)
-conv_layer.mistake(
-    "activation_included",
-    "You apply a ReLU. This layer has no activation: the network will add one.",
-    ("Z + b", "np.maximum(Z + b, 0)"),
 )
 
 
@@ -547,30 +523,22 @@ max_pool.mistake(
     "block, not those that number the blocks.",
     ("(2, 4)", "(1, 3)"),
 )
-max_pool.mistake(
-    "diagonal_only",
-    "You look only at each block's diagonal. The row and the column within a block vary separately.",
-    ("blocks.max(axis=(2, 4))", "blocks.diagonal(0, 2, 4).max(axis=-1)"),
-)
-max_pool.mistake(
-    "across_channels",
-    "You take the largest value across the channels too. Each channel is pooled by itself.",
-    ("(2, 4))", "(2, 4, 5))"),
-)
-max_pool.mistake(
-    "started_from_zero",
-    "A block of negative values gives 0. If you keep a running maximum, do not start it at zero.",
-    ("(2, 4))", "(2, 4), initial=0)"),
-)
+max_pool.at("blocks.max(axis=(2, 4))").mistakes("""
+    diagonal_only: blocks.diagonal(0, 2, 4).max(axis=-1)
+        You look only at each block's diagonal. The row and the column within a block vary separately.
+    corner_of_each_block: blocks[:, :, 0, :, 0]
+        You keep each block's top left value. Compare it with the block's other values.
+""")
+max_pool.at("(2, 4))").mistakes("""
+    across_channels: (2, 4, 5))
+        You take the largest value across the channels too. Each channel is pooled by itself.
+    started_from_zero: (2, 4), initial=0)
+        A block of negative values gives 0. If you keep a running maximum, do not start it at zero.
+""")
 max_pool.mistake(
     "always_two",
     "Your blocks are always 2 by 2. Use `size`.",
     ("height // size, size, width // size, size", "height // 2, 2, width // 2, 2"),
-)
-max_pool.mistake(
-    "corner_of_each_block",
-    "You keep each block's top left value. Compare it with the block's other values.",
-    ("blocks.max(axis=(2, 4))", "blocks[:, :, 0, :, 0]"),
 )
 
 
@@ -628,71 +596,49 @@ def deeper_stacks(rng):
     return dict(widths=rng.integers(3, 8, depth), strides=rng.integers(1, 4, depth))
 
 
-receptive_field.mistake(
-    "from_the_image_up",
-    "You apply the formula to the first layer first. It leads from a layer's outputs down to its "
-    "inputs, so begin at the last layer.",
-    ("widths[::-1], strides[::-1]", "widths, strides"),
-)
+receptive_field.at("widths[::-1], strides[::-1]").mistakes("""
+    from_the_image_up: widths, strides
+        You apply the formula to the first layer first. It leads from a layer's outputs down to its
+        inputs, so begin at the last layer.
+    first_layer_skipped: widths[:0:-1], strides[:0:-1]
+        You stop before the layer that reads the image. A `range` or a slice that counts down to 0
+        leaves 0 out.
+""")
 receptive_field.mistake(
     "one_list_reversed",
     "You reverse the widths but not the strides, so layers get each other's strides.",
     ("strides[::-1]", "strides"),
 )
-receptive_field.mistake(
-    "strides_ignored",
-    "You ignore the strides. A stride spreads the windows out, so the same outputs rest on more inputs.",
-    ("(span - 1) * s", "(span - 1)"),
-)
-receptive_field.mistake(
-    "a_stride_for_every_window",
-    "You add a stride for every window. The first is already counted by its width.",
-    ("(span - 1) * s", "span * s"),
-)
-receptive_field.mistake(
-    "started_from_nothing",
-    "You begin with a width of 0. The field of one unit begins as that one unit.",
-    ("span = 1", "span = 0"),
-)
-receptive_field.mistake(
-    "widths_multiplied",
-    "You multiply the widths, which is right only if windows never overlap. Neighbouring windows are a "
-    "stride apart.",
-    ("k + (span - 1) * s", "k * span"),
-)
-receptive_field.mistake(
-    "widths_added",
-    "You add the widths. Each further window reaches one stride farther, so the strides matter too.",
-    ("return span", "return sum(widths)"),
-)
-receptive_field.mistake(
-    "own_stride_counted",
-    "You stretch each layer's window by its own stride. A stride spaces out that layer's outputs, so it "
-    "stretches only the windows of later layers.",
-    ("k + (span - 1) * s", "1 + (span + k - 2) * s"),
-)
-receptive_field.mistake(
-    "width_and_span_swapped",
-    "You have swapped k and r. The strides lie between the windows, and there is one window for each of "
-    "the r outputs.",
-    ("k + (span - 1) * s", "span + (k - 1) * s"),
-)
-receptive_field.mistake(
-    "first_layer_skipped",
-    "You stop before the layer that reads the image. A `range` or a slice that counts down to 0 leaves "
-    "0 out.",
-    ("widths[::-1], strides[::-1]", "widths[:0:-1], strides[:0:-1]"),
-)
-receptive_field.mistake(
-    "last_layer_twice",
-    "You count the last layer twice: as your starting width, and again in the loop.",
-    ("span = 1", "span = widths[-1]"),
-)
-receptive_field.mistake(
-    "area_for_width",
-    "That is the field's area. Return its width.",
-    ("return span", "return span**2"),
-)
+receptive_field.at("(span - 1) * s").mistakes("""
+    strides_ignored: (span - 1)
+        You ignore the strides. A stride spreads the windows out, so the same outputs rest on more
+        inputs.
+    a_stride_for_every_window: span * s
+        You add a stride for every window. The first is already counted by its width.
+""")
+receptive_field.at("span = 1").mistakes("""
+    started_from_nothing: span = 0
+        You begin with a width of 0. The field of one unit begins as that one unit.
+    last_layer_twice: span = widths[-1]
+        You count the last layer twice: as your starting width, and again in the loop.
+""")
+receptive_field.at("k + (span - 1) * s").mistakes("""
+    widths_multiplied: k * span
+        You multiply the widths, which is right only if windows never overlap. Neighbouring windows are
+        a stride apart.
+    own_stride_counted: 1 + (span + k - 2) * s
+        You stretch each layer's window by its own stride. A stride spaces out that layer's outputs, so
+        it stretches only the windows of later layers.
+    width_and_span_swapped: span + (k - 1) * s
+        You have swapped k and r. The strides lie between the windows, and there is one window for each
+        of the r outputs.
+""")
+receptive_field.at("return span").mistakes("""
+    widths_added: return sum(widths)
+        You add the widths. Each further window reaches one stride farther, so the strides matter too.
+    area_for_width: return span**2
+        That is the field's area. Return its width.
+""")
 
 
 @receptive_field.variant
@@ -791,18 +737,14 @@ conv_backward.mistake(
     "ones left. A pixel that is in several slices needs the sum of their gradients.",
     ("+= delta", "= delta"),
 )
-conv_backward.mistake(
-    "input_by_flipped_kernel",
-    "The `input` gradient is off, and the others are right. Each δ goes back through the mirror image "
-    "of the weight that it came through. In the text, the first pixel gets δ₀ times K₀.",
-    ("K[u, v].T", "K[-1 - u, -1 - v].T"),
-)
-conv_backward.mistake(
-    "input_not_transposed",
-    "The `input` gradient is off. Going backwards, the sum is over the F feature maps, so the matrix "
-    "for each offset is used the other way round.",
-    ("K[u, v].T", "K[u, v]"),
-)
+conv_backward.at("K[u, v].T").mistakes("""
+    input_by_flipped_kernel: K[-1 - u, -1 - v].T
+        The `input` gradient is off, and the others are right. Each δ goes back through the mirror image
+        of the weight that it came through. In the text, the first pixel gets δ₀ times K₀.
+    input_not_transposed: K[u, v]
+        The `input` gradient is off. Going backwards, the sum is over the F feature maps, so the matrix
+        for each offset is used the other way round.
+""")
 conv_backward.mistake(
     "input_not_moved",
     "The `input` gradient is off, and the others are right. You put every slice's gradient in the top "
@@ -1078,16 +1020,15 @@ cnn_scores.mistake(
     "Those are probabilities. Return the scores: the loss applies the softmax itself.",
     (f"return {SCORES}", f"z = np.exp({SCORES})\n    return z / z.sum(axis=1, keepdims=True)"),
 )
-cnn_scores.mistake(
-    "batch_flattened",
-    "You flatten the whole batch into one row. Each image needs a row of its own.",
-    ("reshape(len(X), -1)", "reshape(1, -1)"),
-)
-cnn_scores.mistake(
-    "batch_axis_lost",
-    "You flatten the images' axis along with the others. Each image needs a row of its own.",
-    ("reshape(len(X), -1)", "flatten()"),
-)
+cnn_scores.at("reshape(len(X), -1)").mistakes("""
+    batch_flattened: reshape(1, -1)
+        You flatten the whole batch into one row. Each image needs a row of its own.
+    batch_axis_lost: flatten()
+        You flatten the images' axis along with the others. Each image needs a row of its own.
+    fixed_size: reshape(-1, 256)
+        You flatten to 256 numbers, which suits only the network in the table. Take the size from the
+        array.
+""")
 cnn_scores.mistake(
     "max_for_maximum",
     "`np.max(Z, 0)` finds the largest values along axis 0. To compare each entry with 0, use "
@@ -1100,11 +1041,6 @@ cnn_scores.mistake(
     "You move the channels to the front before flattening, so features meet the wrong rows of W. Leave "
     "the axes where they are.",
     ("quartered.reshape", "quartered.transpose(0, 3, 1, 2).reshape"),
-)
-cnn_scores.mistake(
-    "fixed_size",
-    "You flatten to 256 numbers, which suits only the network in the table. Take the size from the array.",
-    ("reshape(len(X), -1)", "reshape(-1, 256)"),
 )
 cnn_scores.mistake("no_dense_bias", "The dense layer's bias is missing.", (' + model["b"]', ""))
 cnn_scores.mistake(

@@ -93,11 +93,13 @@ rnn_cell.mistake(
     "The previous state has no effect, so your cell remembers nothing. It enters z through U.",
     (" + from_past", ""),
 )
-rnn_cell.mistake(
-    "state_without_weights",
-    "You add the previous state as it is. It goes through U first.",
-    ('h @ params["U"]', "h"),
-)
+rnn_cell.at('h @ params["U"]').mistakes("""
+    state_without_weights: h
+        You add the previous state as it is. It goes through U first.
+    elementwise_u: h * params["U"]
+        You multiply the state by U entry by entry. Every old unit feeds every new one: that is a matrix
+        product.
+""")
 rnn_cell.mistake(
     "transposed_u",
     "U is transposed. States are rows here, so U[i, j] carries old unit i to new unit j.",
@@ -107,12 +109,6 @@ rnn_cell.mistake(
     "columns_for_rows",
     "The matrices are on the left, as in books that use columns. Here each sequence is a row.",
     ('x @ params["W"], h @ params["U"]', 'params["W"] @ x, params["U"] @ h'),
-)
-rnn_cell.mistake(
-    "elementwise_u",
-    "You multiply the state by U entry by entry. Every old unit feeds every new one: that is a "
-    "matrix product.",
-    ('h @ params["U"]', 'h * params["U"]'),
 )
 rnn_cell.mistake(
     "tanh_of_the_input_alone",
@@ -204,36 +200,31 @@ def longer_sequences(rng):
     return dict(params=random_linear_cell(rng, D, H), X=X, h0=h0)
 
 
-unroll_cell.mistake(
-    "state_not_carried",
-    "Every step starts from `h0`, so nothing is remembered. Give the cell the state that it last made.",
-    ("x, state)", "x, h0)"),
-)
-unroll_cell.mistake(
-    "start_included",
-    "Your result begins with `h0`. It should hold only the T states that the cell makes.",
-    ("h0, []", "h0, [h0]"),
-)
-unroll_cell.mistake(
-    "recorded_too_early",
-    "Your states are one step late: h_0 to h_(T-1). Record each state after the cell has made it.",
-    ("np.stack(visited)", "np.stack([h0, *visited[:-1]])"),
-)
-unroll_cell.mistake(
-    "only_the_last_state",
-    "That is the last state alone. There is a prediction at every step, so return them all.",
-    ("np.stack(visited)", "state"),
-)
-unroll_cell.mistake(
-    "started_from_zero",
-    "You start from zeros. Start from the `h0` that you are given.",
-    ("h0, []", "np.zeros(h0.shape), []"),
-)
-unroll_cell.mistake(
-    "time_on_the_second_axis",
-    "Your result has the sequences on its first axis. Time comes first, as it does in `X`.",
-    ("np.stack(visited)", "np.stack(visited, axis=1)"),
-)
+unroll_cell.at("x, state)").mistakes("""
+    state_not_carried: x, h0)
+        Every step starts from `h0`, so nothing is remembered. Give the cell the state that it last
+        made.
+    arguments_swapped: state, x)
+        You give the cell the state and then the input. The order is `cell(params, x, h)`.
+""")
+unroll_cell.at("h0, []").mistakes("""
+    start_included: h0, [h0]
+        Your result begins with `h0`. It should hold only the T states that the cell makes.
+    started_from_zero: np.zeros(h0.shape), []
+        You start from zeros. Start from the `h0` that you are given.
+""")
+unroll_cell.at("np.stack(visited)").mistakes("""
+    recorded_too_early: np.stack([h0, *visited[:-1]])
+        Your states are one step late: h_0 to h_(T-1). Record each state after the cell has made it.
+    only_the_last_state: state
+        That is the last state alone. There is a prediction at every step, so return them all.
+    time_on_the_second_axis: np.stack(visited, axis=1)
+        Your result has the sequences on its first axis. Time comes first, as it does in `X`.
+    stopped_after_one_step: np.stack(visited[:1])
+        Your result holds only the first state. Is your `return` inside the loop?
+    recorded_after_the_loop: np.stack(visited[-1:])
+        Your result holds only the last state. Record each one inside the loop.
+""")
 unroll_cell.mistake(
     "joined_without_a_new_axis",
     "You joined the states along an axis that they already have. Time needs a new axis of its own.",
@@ -243,21 +234,6 @@ unroll_cell.mistake(
     "ignored_cell",
     "You always call `rnn_cell`. Call the `cell` that you are given, whatever its parameters are.",
     ("state = cell(", "state = rnn_cell("),
-)
-unroll_cell.mistake(
-    "stopped_after_one_step",
-    "Your result holds only the first state. Is your `return` inside the loop?",
-    ("np.stack(visited)", "np.stack(visited[:1])"),
-)
-unroll_cell.mistake(
-    "recorded_after_the_loop",
-    "Your result holds only the last state. Record each one inside the loop.",
-    ("np.stack(visited)", "np.stack(visited[-1:])"),
-)
-unroll_cell.mistake(
-    "arguments_swapped",
-    "You give the cell the state and then the input. The order is `cell(params, x, h)`.",
-    ("x, state)", "state, x)"),
 )
 
 
@@ -360,27 +336,28 @@ def losses_at_every_step(rng):
     return after_a_forward_pass(random_cell(rng, D, H), X, rng.uniform(-1, 1, (N, H)), G)
 
 
-backward_through_time.mistake(
-    "nothing_sent_back",
-    "Each δ uses only its own step's g, so nothing travels through time. A state also feeds the "
-    "next step: add what comes back from there.",
-    ("(G[t] + from_later)", "G[t]"),
-)
-backward_through_time.mistake(
-    "only_the_last_loss",
-    "Only the last step's g is used. Every step has a prediction, so add its g as you pass.",
-    ("(G[t] + from_later)", "(G[t] * (t == len(X) - 1) + from_later)"),
-)
-backward_through_time.mistake(
-    "forwards_in_time",
-    "You go from the first step to the last. Each δ needs the one after it, so begin at the end.",
-    ("reversed(range(len(X)))", "range(len(X))"),
-)
-backward_through_time.mistake(
-    "tanh_twice",
-    "You apply tanh to the states again. They have been through it already, so the slope is 1 - h².",
-    ("states[t] ** 2", "np.tanh(states[t]) ** 2"),
-)
+backward_through_time.at("(G[t] + from_later)").mistakes("""
+    nothing_sent_back: G[t]
+        Each δ uses only its own step's g, so nothing travels through time. A state also feeds the next
+        step: add what comes back from there.
+    only_the_last_loss: (G[t] * (t == len(X) - 1) + from_later)
+        Only the last step's g is used. Every step has a prediction, so add its g as you pass.
+    own_loss_without_the_slope: G[t] + from_later
+        Each step's own g skips tanh's slope. Both routes pass through the same tanh: add them first.
+""")
+backward_through_time.at("reversed(range(len(X)))").mistakes("""
+    forwards_in_time: range(len(X))
+        You go from the first step to the last. Each δ needs the one after it, so begin at the end.
+    loop_stops_early: range(len(X) - 1, 0, -1)
+        Your loop never reaches the first step. A `range` stops before its second argument, also when it
+        counts down.
+""")
+backward_through_time.at("states[t] ** 2").mistakes("""
+    tanh_twice: np.tanh(states[t]) ** 2
+        You apply tanh to the states again. They have been through it already, so the slope is 1 - h².
+    slope_without_the_square: states[t]
+        You use 1 - h for tanh's slope. The state should be squared.
+""")
 backward_through_time.mistake(
     "no_slope",
     "Your δ is the derivative with respect to h. To reach z it must pass back through tanh.",
@@ -467,37 +444,17 @@ backward_through_time.mistake(
     ("np.zeros(h0.shape)", "G[-1]"),
 )
 backward_through_time.mistake(
-    "own_loss_without_the_slope",
-    "Each step's own g skips tanh's slope. Both routes pass through the same tanh: add them first.",
-    ("(G[t] + from_later)", "G[t] + from_later"),
-)
-backward_through_time.mistake(
-    "slope_without_the_square",
-    "You use 1 - h for tanh's slope. The state should be squared.",
-    ("states[t] ** 2", "states[t]"),
-)
-backward_through_time.mistake(
-    "loop_stops_early",
-    "Your loop never reaches the first step. A `range` stops before its second argument, also "
-    "when it counts down.",
-    ("reversed(range(len(X)))", "range(len(X) - 1, 0, -1)"),
-)
-backward_through_time.mistake(
     "bias_summed_over_units",
     "The gradient of b is added over the units as well as the sequences. Each unit has a bias of "
     "its own.",
     ("delta.sum(axis=0)", "delta.sum()"),
 )
-backward_through_time.mistake(
-    "averaged_over_steps",
-    "You divide the gradients of W, U and b by T. Any averaging is already in `G`.",
-    ('dW, "U": dU, "b": db', 'dW / len(X), "U": dU / len(X), "b": db / len(X)'),
-)
-backward_through_time.mistake(
-    "averaged_over_sequences",
-    "You divide the gradients of W, U and b by N. Any averaging is already in `G`.",
-    ('dW, "U": dU, "b": db', 'dW / len(h0), "U": dU / len(h0), "b": db / len(h0)'),
-)
+backward_through_time.at('dW, "U": dU, "b": db').mistakes("""
+    averaged_over_steps: dW / len(X), "U": dU / len(X), "b": db / len(X)
+        You divide the gradients of W, U and b by T. Any averaging is already in `G`.
+    averaged_over_sequences: dW / len(h0), "U": dU / len(h0), "b": db / len(h0)
+        You divide the gradients of W, U and b by N. Any averaging is already in `G`.
+""")
 
 
 @backward_through_time.variant
@@ -614,53 +571,34 @@ gradient_horizon.mistake(
     "than that. The bound needs the largest singular value.",
     ("np.linalg.norm(U, 2)", "np.abs(np.linalg.eigvals(U)).max()"),
 )
-gradient_horizon.mistake(
-    "logarithms_swapped",
-    "Your ratio is upside down. A smaller fraction should take more steps to reach.",
-    ("np.log(fraction) / np.log(per_step)", "np.log(per_step) / np.log(fraction)"),
-)
-gradient_horizon.mistake(
-    "logarithm_of_the_ratio",
-    "You took the logarithm of a ratio. The logarithm of a power is m times a logarithm, so solving "
-    "for m divides one logarithm by another.",
-    ("np.log(fraction) / np.log(per_step)", "np.log(fraction / per_step)"),
-)
-gradient_horizon.mistake(
-    "rounded_up",
-    "You round up to a whole number of steps. Return the solution as it is.",
-    ("np.log(fraction) / np.log(per_step)", "np.ceil(np.log(fraction) / np.log(per_step) - 1e-9)"),
-)
-gradient_horizon.mistake(
-    "negative_lag",
-    "When the bound does not fall, your formula gives a negative lag. There is no horizon then: "
-    "return `np.inf`.",
-    ("per_step >= 1", "False"),
-)
-gradient_horizon.mistake(
-    "level_bound",
-    "A factor of exactly 1 makes you divide by zero. That bound never falls either.",
-    (">= 1", "> 1"),
-)
-gradient_horizon.mistake(
-    "tested_the_stretch_alone",
-    "You return infinity whenever U stretches. tanh may shrink by more, so test the whole factor.",
-    ("per_step >= 1", "per_step / slope >= 1"),
-)
-gradient_horizon.mistake(
-    "one_step_too_many",
-    "Your lag is 1 too large. A lag of m multiplies the bound by the factor exactly m times.",
-    ("np.log(per_step)", "np.log(per_step) + 1"),
-)
-gradient_horizon.mistake(
-    "one_step_too_few",
-    "Your lag is 1 too small. A lag of m multiplies the bound by the factor exactly m times.",
-    ("np.log(per_step)", "np.log(per_step) - 1"),
-)
-gradient_horizon.mistake(
-    "test_reversed",
-    "You return infinity when the bound falls. It is a factor of 1 or more that has no horizon.",
-    (">= 1", "<= 1"),
-)
+gradient_horizon.at("np.log(fraction) / np.log(per_step)").mistakes("""
+    logarithms_swapped: np.log(per_step) / np.log(fraction)
+        Your ratio is upside down. A smaller fraction should take more steps to reach.
+    logarithm_of_the_ratio: np.log(fraction / per_step)
+        You took the logarithm of a ratio. The logarithm of a power is m times a logarithm, so solving
+        for m divides one logarithm by another.
+    rounded_up: np.ceil(np.log(fraction) / np.log(per_step) - 1e-9)
+        You round up to a whole number of steps. Return the solution as it is.
+""")
+gradient_horizon.at("per_step >= 1").mistakes("""
+    negative_lag: False
+        When the bound does not fall, your formula gives a negative lag. There is no horizon then:
+        return `np.inf`.
+    tested_the_stretch_alone: per_step / slope >= 1
+        You return infinity whenever U stretches. tanh may shrink by more, so test the whole factor.
+""")
+gradient_horizon.at(">= 1").mistakes("""
+    level_bound: > 1
+        A factor of exactly 1 makes you divide by zero. That bound never falls either.
+    test_reversed: <= 1
+        You return infinity when the bound falls. It is a factor of 1 or more that has no horizon.
+""")
+gradient_horizon.at("np.log(per_step)").mistakes("""
+    one_step_too_many: np.log(per_step) + 1
+        Your lag is 1 too large. A lag of m multiplies the bound by the factor exactly m times.
+    one_step_too_few: np.log(per_step) - 1
+        Your lag is 1 too small. A lag of m multiplies the bound by the factor exactly m times.
+""")
 
 
 @gradient_horizon.variant
@@ -724,17 +662,16 @@ def short_enough(rng):
     return random_gradients(rng, rng.uniform(1.1, 3))
 
 
-clip_global_norm.mistake(
-    "entry_by_entry",
-    "You cut each entry down to the limit, which changes the direction. Multiply them all by one factor.",
-    ("shrink * part", "np.clip(part, -limit, limit)"),
-)
-clip_global_norm.mistake(
-    "array_by_array",
-    "You clip each array by its own norm, which changes the balance between them. Measure one norm "
-    "over all the arrays.",
-    ("shrink * part", "part * limit / max(limit, np.linalg.norm(part))"),
-)
+clip_global_norm.at("shrink * part").mistakes("""
+    entry_by_entry: np.clip(part, -limit, limit)
+        You cut each entry down to the limit, which changes the direction. Multiply them all by one
+        factor.
+    array_by_array: part * limit / max(limit, np.linalg.norm(part))
+        You clip each array by its own norm, which changes the balance between them. Measure one norm
+        over all the arrays.
+    zero_over_zero: part / overall * min(overall, limit)
+        A gradient of zero turns into NaN, because you divide it by its norm. It needs no clipping.
+""")
 clip_global_norm.mistake(
     "always_rescaled",
     "You stretch short gradients up to the limit. Those within it should stay as they are.",
@@ -745,47 +682,27 @@ clip_global_norm.mistake(
     "You use the squared norm as the norm. Take the root of the sum of squares.",
     ("np.sqrt", ""),
 )
-clip_global_norm.mistake(
-    "norms_added",
-    "You add up the arrays' norms. Lengths combine as in Pythagoras: it is their squares that add.",
-    ("np.sqrt(sum(np.sum(part**2)", "(sum(np.linalg.norm(part)"),
-)
-clip_global_norm.mistake(
-    "singular_value_for_length",
-    "For a matrix, `np.linalg.norm(..., 2)` is its largest singular value. Here every entry counts, as "
-    "if the matrix were a long vector.",
-    ("np.sum(part**2)", "np.linalg.norm(part, 2) ** 2"),
-)
-clip_global_norm.mistake(
-    "scaled_to_one",
-    "A clipped gradient comes out with a norm of 1. Its norm should be the limit.",
-    ("limit / overall", "1 / overall"),
-)
-clip_global_norm.mistake(
-    "factor_upside_down",
-    "You make a long gradient longer. The factor should be below 1.",
-    ("limit / overall", "overall / limit"),
-)
-clip_global_norm.mistake(
-    "zero_over_zero",
-    "A gradient of zero turns into NaN, because you divide it by its norm. It needs no clipping.",
-    ("shrink * part", "part / overall * min(overall, limit)"),
-)
-clip_global_norm.mistake(
-    "absolute_values_added",
-    "You add up the entries' absolute values. A length is the root of the sum of their squares.",
-    ("np.sqrt(sum(np.sum(part**2)", "(sum(np.sum(np.abs(part))"),
-)
-clip_global_norm.mistake(
-    "norms_not_squared",
-    "You take the root of the sum of the arrays' norms. Square each norm before you add.",
-    ("np.sum(part**2)", "np.linalg.norm(part)"),
-)
-clip_global_norm.mistake(
-    "summed_then_squared",
-    "You add up an array's entries and then square, so opposite signs cancel. Square first.",
-    ("np.sum(part**2)", "np.sum(part) ** 2"),
-)
+clip_global_norm.at("np.sqrt(sum(np.sum(part**2)").mistakes("""
+    norms_added: (sum(np.linalg.norm(part)
+        You add up the arrays' norms. Lengths combine as in Pythagoras: it is their squares that add.
+    absolute_values_added: (sum(np.sum(np.abs(part))
+        You add up the entries' absolute values. A length is the root of the sum of their squares.
+""")
+clip_global_norm.at("np.sum(part**2)").mistakes("""
+    singular_value_for_length: np.linalg.norm(part, 2) ** 2
+        For a matrix, `np.linalg.norm(..., 2)` is its largest singular value. Here every entry counts,
+        as if the matrix were a long vector.
+    norms_not_squared: np.linalg.norm(part)
+        You take the root of the sum of the arrays' norms. Square each norm before you add.
+    summed_then_squared: np.sum(part) ** 2
+        You add up an array's entries and then square, so opposite signs cancel. Square first.
+""")
+clip_global_norm.at("limit / overall").mistakes("""
+    scaled_to_one: 1 / overall
+        A clipped gradient comes out with a norm of 1. Its norm should be the limit.
+    factor_upside_down: overall / limit
+        You make a long gradient longer. The factor should be below 1.
+""")
 clip_global_norm.mistake(
     "last_array_alone",
     "Your norm is that of the last array alone. Keep a running total over all of them.",
@@ -884,17 +801,20 @@ def gated_step(rng):
     return random_step(rng, *distinct_sizes(rng, 3), GATES)
 
 
-gru_cell.mistake(
-    "shares_swapped",
-    "Your gate is the share of the candidate, as in some books. Here it is the share of the old state "
-    "that is kept.",
-    ("keep * h + (1 - keep) * candidate", "(1 - keep) * h + keep * candidate"),
-)
-gru_cell.mistake(
-    "no_reset",
-    "The reset gate is never used. The candidate should see the old state only through it.",
-    ("reset * h", "h"),
-)
+gru_cell.at("keep * h + (1 - keep) * candidate").mistakes("""
+    shares_swapped: (1 - keep) * h + keep * candidate
+        Your gate is the share of the candidate, as in some books. Here it is the share of the old state
+        that is kept.
+    tanh_of_the_blend: np.tanh(keep * h + (1 - keep) * candidate)
+        You apply tanh to the blend. That shrinks what is kept, and puts tanh back in the gradient's
+        path.
+""")
+gru_cell.at("reset * h").mistakes("""
+    no_reset: h
+        The reset gate is never used. The candidate should see the old state only through it.
+    reset_gate_for_the_state: reset
+        The candidate sees the reset gate in place of the old state. It should see their product.
+""")
 gru_cell.mistake(
     "reset_after_the_matrix",
     "You apply the reset gate after U_c, as some libraries do. Here it multiplies the state first.",
@@ -949,17 +869,6 @@ gru_cell.mistake(
     "no_candidate_bias",
     "The candidate's bias is missing.",
     ("reset * h))", 'reset * h) - params["b_c"])'),
-)
-gru_cell.mistake(
-    "reset_gate_for_the_state",
-    "The candidate sees the reset gate in place of the old state. It should see their product.",
-    ("reset * h", "reset"),
-)
-gru_cell.mistake(
-    "tanh_of_the_blend",
-    "You apply tanh to the blend. That shrinks what is kept, and puts tanh back in the gradient's "
-    "path.",
-    ("keep * h + (1 - keep) * candidate", "np.tanh(keep * h + (1 - keep) * candidate)"),
 )
 gru_cell.mistake(
     "logistic_without_brackets",
@@ -1075,27 +984,26 @@ bidirectional_states.mistake(
     ("X[::-1]", "X"),
     ("leftwards[::-1]", "leftwards"),
 )
-bidirectional_states.mistake(
-    "only_the_states_reversed",
-    "You reverse the second cell's states, but it read the input forwards. Reverse its input too.",
-    ("X[::-1]", "X"),
-)
-bidirectional_states.mistake(
-    "stacked_on_the_forward_states",
-    "The backward cell reads the forward cell's states. Both should read the input itself.",
-    ("X[::-1]", "rightwards[::-1]"),
-)
+bidirectional_states.at("X[::-1]").mistakes("""
+    only_the_states_reversed: X
+        You reverse the second cell's states, but it read the input forwards. Reverse its input too.
+    stacked_on_the_forward_states: rightwards[::-1]
+        The backward cell reads the forward cell's states. Both should read the input itself.
+    input_flipped_on_every_axis: np.flip(X)
+        You reverse every axis of `X`, as `np.flip` does without an axis. Reverse time alone.
+""")
 bidirectional_states.mistake(
     "shared_weights",
     "Both directions use `forward_params`. Text looks different backwards, so each has its own.",
     ("cell, backward_params", "cell, forward_params"),
 )
-bidirectional_states.mistake(
-    "carried_on_from_the_end",
-    "The backward pass starts from the last forward state. The two are independent, and both start "
-    "from `h0`.",
-    ("X[::-1], h0", "X[::-1], rightwards[-1]"),
-)
+bidirectional_states.at("X[::-1], h0").mistakes("""
+    carried_on_from_the_end: X[::-1], rightwards[-1]
+        The backward pass starts from the last forward state. The two are independent, and both start
+        from `h0`.
+    backward_from_zero: X[::-1], 0 * h0
+        The backward pass starts from zeros. Both directions start from `h0`.
+""")
 bidirectional_states.mistake(
     "added",
     "You add the two directions, which loses track of which said what. Put them side by side.",
@@ -1124,20 +1032,10 @@ bidirectional_states.mistake(
     ("rightwards, leftwards[::-1]", "leftwards[::-1], rightwards"),
 )
 bidirectional_states.mistake(
-    "input_flipped_on_every_axis",
-    "You reverse every axis of `X`, as `np.flip` does without an axis. Reverse time alone.",
-    ("X[::-1]", "np.flip(X)"),
-)
-bidirectional_states.mistake(
     "sequences_reversed",
     "You reverse the order of the sequences. Time is the first axis.",
     ("X[::-1]", "X[:, ::-1]"),
     ("leftwards[::-1]", "leftwards[:, ::-1]"),
-)
-bidirectional_states.mistake(
-    "backward_from_zero",
-    "The backward pass starts from zeros. Both directions start from `h0`.",
-    ("X[::-1], h0", "X[::-1], 0 * h0"),
 )
 bidirectional_states.mistake(
     "ignored_cell",

@@ -95,21 +95,19 @@ def linear_code(encoder, X, f):
     return X @ encoder[-1][0] + encoder[-1][1]
 
 
-run_encoder.mistake(
-    "no_activation",
-    "You never apply `f`, so all of your layers together are one linear map.",
-    ("f(codes @ W + b)", "codes @ W + b"),
-)
+run_encoder.at("f(codes @ W + b)").mistakes("""
+    no_activation: codes @ W + b
+        You never apply `f`, so all of your layers together are one linear map.
+    activation_before_the_layer: f(codes) @ W + b
+        You apply `f` to each layer's input. It comes last, after the weights and the bias.
+    always_relu: np.maximum(codes @ W + b, 0)
+        You always use ReLU. Call the `f` that you are given.
+""")
 run_encoder.mistake(
     "activation_only_at_the_end",
     "You apply `f` once, after the loop. Every layer of the encoder needs it.",
     ("f(codes @ W + b)", "codes @ W + b"),
     ("return codes", "return f(codes)"),
-)
-run_encoder.mistake(
-    "activation_before_the_layer",
-    "You apply `f` to each layer's input. It comes last, after the weights and the bias.",
-    ("f(codes @ W + b)", "f(codes) @ W + b"),
 )
 run_encoder.mistake("no_bias", "The biases are never added.", (" + b)", ")"))
 run_encoder.mistake(
@@ -117,11 +115,12 @@ run_encoder.mistake(
     "You add the bias after the activation. It is part of what goes into `f`.",
     ("W + b)", "W) + b"),
 )
-run_encoder.mistake(
-    "always_from_the_input",
-    "Every layer reads `X`. Each should read the output of the layer before it.",
-    ("f(codes @", "f(X @"),
-)
+run_encoder.at("f(codes @").mistakes("""
+    always_from_the_input: f(X @
+        Every layer reads `X`. Each should read the output of the layer before it.
+    always_tanh: np.tanh(codes @
+        You always use tanh. Call the `f` that you are given.
+""")
 run_encoder.mistake(
     "first_layer_only",
     "You stop after the first layer. Is your `return` inside the loop?",
@@ -131,16 +130,6 @@ run_encoder.mistake(
     "transposed_weights",
     "`W` already has the shape (inputs, outputs), so it needs no transpose.",
     ("@ W", "@ W.T"),
-)
-run_encoder.mistake(
-    "always_relu",
-    "You always use ReLU. Call the `f` that you are given.",
-    ("f(codes @ W + b)", "np.maximum(codes @ W + b, 0)"),
-)
-run_encoder.mistake(
-    "always_tanh",
-    "You always use tanh. Call the `f` that you are given.",
-    ("f(codes @", "np.tanh(codes @"),
 )
 
 
@@ -216,61 +205,40 @@ def deeper_decoders(rng):
     return dict(decoder=random_stack(rng, widths), codes=codes, activation="tanh")
 
 
-run_decoder.mistake(
-    "activated_output",
-    "Your last layer goes through `f`, which limits the values that it can rebuild. Leave it linear.",
-    ("return unfolded @ W + b", "return f(unfolded @ W + b)"),
-)
-run_decoder.mistake(
-    "no_activation",
-    "You never apply `f`. Only the last layer goes without it.",
-    ("f(unfolded @ W + b)", "unfolded @ W + b"),
-)
+run_decoder.at("return unfolded @ W + b").mistakes("""
+    activated_output: return f(unfolded @ W + b)
+        Your last layer goes through `f`, which limits the values that it can rebuild. Leave it linear.
+    last_layer_left_out: return unfolded
+        You return the last hidden layer's output. The final layer skips `f`, but it still has to run.
+    last_layer_on_the_codes: return codes @ W + b
+        Your last layer reads `codes`, so the hidden layers are skipped. It should read the output of
+        the layer before it.
+    no_last_bias: return unfolded @ W
+        The last layer has lost its bias. It goes without `f`, but not without `b`.
+    clipped: return np.clip(unfolded @ W + b, 0, 1)
+        You clip the output to the range from 0 to 1. A clipped entry has no gradient, so leave it free.
+""")
+run_decoder.at("f(unfolded @ W + b)").mistakes("""
+    no_activation: unfolded @ W + b
+        You never apply `f`. Only the last layer goes without it.
+    always_relu: np.maximum(unfolded @ W + b, 0)
+        You always use ReLU. Call the `f` that you are given.
+""")
 run_decoder.mistake(
     "last_layer_twice",
     "The last layer runs twice: once in your loop, and once after it.",
     ("decoder[:-1]", "decoder"),
 )
-run_decoder.mistake(
-    "last_layer_left_out",
-    "You return the last hidden layer's output. The final layer skips `f`, but it still has to run.",
-    ("return unfolded @ W + b", "return unfolded"),
-)
-run_decoder.mistake(
-    "last_layer_on_the_codes",
-    "Your last layer reads `codes`, so the hidden layers are skipped. It should read the output of the "
-    "layer before it.",
-    ("return unfolded @ W + b", "return codes @ W + b"),
-)
-run_decoder.mistake(
-    "no_last_bias",
-    "The last layer has lost its bias. It goes without `f`, but not without `b`.",
-    ("return unfolded @ W + b", "return unfolded @ W"),
-)
-run_decoder.mistake(
-    "activated_the_code",
-    "You apply `f` to the codes themselves. The encoder has already done that.",
-    ("unfolded = codes", "unfolded = f(codes)"),
-)
-run_decoder.mistake(
-    "layers_in_reverse",
-    "You run the layers backwards. The decoder's list is already in the order of use.",
-    ("unfolded = codes", "unfolded, decoder = codes, decoder[::-1]"),
-)
-run_decoder.mistake(
-    "clipped",
-    "You clip the output to the range from 0 to 1. A clipped entry has no gradient, so leave it free.",
-    ("return unfolded @ W + b", "return np.clip(unfolded @ W + b, 0, 1)"),
-)
+run_decoder.at("unfolded = codes").mistakes("""
+    activated_the_code: unfolded = f(codes)
+        You apply `f` to the codes themselves. The encoder has already done that.
+    layers_in_reverse: unfolded, decoder = codes, decoder[::-1]
+        You run the layers backwards. The decoder's list is already in the order of use.
+""")
 run_decoder.mistake(
     "stale_last_layer",
     "After the loop, `W` and `b` are still those of the last hidden layer. Fetch the final layer's own.",
     ("    W, b = decoder[-1]\n", ""),
-)
-run_decoder.mistake(
-    "always_relu",
-    "You always use ReLU. Call the `f` that you are given.",
-    ("f(unfolded @ W + b)", "np.maximum(unfolded @ W + b, 0)"),
 )
 
 
@@ -381,11 +349,12 @@ reconstruction_loss.mistake(
     "You average over the features as well, so your loss is D times too small. Sum over the features.",
     (SQUARES, "np.mean((rebuilt - targets) ** 2)"),
 )
-reconstruction_loss.mistake(
-    "sum_of_everything",
-    "You sum over the examples as well. The loss is their mean.",
-    ("np.mean(", "np.sum("),
-)
+reconstruction_loss.at("np.mean(").mistakes("""
+    sum_of_everything: np.sum(
+        You sum over the examples as well. The loss is their mean.
+    one_for_each_example: (
+        Those are the N squared distances. Average them into one number.
+""")
 reconstruction_loss.mistake(
     "axes_swapped",
     "You sum over the examples and average over the features. Examples are rows: it is the other way.",
@@ -416,11 +385,6 @@ reconstruction_loss.mistake(
     "halved",
     "Some books put a half in front of this loss. Ours has none.",
     ("return ", "return 0.5 * "),
-)
-reconstruction_loss.mistake(
-    "one_for_each_example",
-    "Those are the N squared distances. Average them into one number.",
-    ("np.mean(", "("),
 )
 
 
@@ -509,34 +473,29 @@ def other_damage(rng):
     )
 
 
-corrupt_examples.mistake(
-    "kept_the_hidden",
-    "You keep the entries that should be hidden, and hide the rest. A draw below `p` hides its entry.",
-    ("uniform < p", "uniform >= p"),
-)
-corrupt_examples.mistake(
-    "hid_the_large_draws",
-    "You hide the right share, but by the largest draws. Here a draw below `p` hides its entry.",
-    ("uniform < p", "uniform > 1 - p"),
-)
+corrupt_examples.at("uniform < p").mistakes("""
+    kept_the_hidden: uniform >= p
+        You keep the entries that should be hidden, and hide the rest. A draw below `p` hides its entry.
+    hid_the_large_draws: uniform > 1 - p
+        You hide the right share, but by the largest draws. Here a draw below `p` hides its entry.
+    compared_the_pixels: X < p
+        You hide the entries whose values are below `p`. It is the uniform draws that decide.
+""")
 corrupt_examples.mistake(
     "noise_before_hiding",
     "Your hidden entries are exactly 0. The noise comes second, and lands on them too.",
     ("0.0, X)", "0.0, X + sigma * normal)"),
     ("survivors + sigma * normal", "survivors"),
 )
-corrupt_examples.mistake(
-    "variance_for_deviation",
-    "You scale the noise by σ², its variance. A standard normal draw is scaled by the standard deviation.",
-    ("sigma * normal", "sigma**2 * normal"),
-)
+corrupt_examples.at("sigma * normal").mistakes("""
+    variance_for_deviation: sigma**2 * normal
+        You scale the noise by σ², its variance. A standard normal draw is scaled by the standard
+        deviation.
+    root_of_deviation: sigma**0.5 * normal
+        You scale the noise by the square root of σ. But σ is the standard deviation already.
+""")
 corrupt_examples.mistake(
     "unscaled_noise", "You add the normal draws as they are. Scale them by σ.", ("sigma * ", "")
-)
-corrupt_examples.mistake(
-    "root_of_deviation",
-    "You scale the noise by the square root of σ. But σ is the standard deviation already.",
-    ("sigma * normal", "sigma**0.5 * normal"),
 )
 RESCALED = (
     "You enlarge the survivors to make up for the hidden entries. Here they keep their values."
@@ -552,11 +511,6 @@ corrupt_examples.mistake(
     "damaged_the_original",
     "You write the zeros into `X` itself. The caller needs it clean, as the target. Make a new array.",
     ("survivors = np.where(uniform < p, 0.0, X)", "survivors = X\n    X[uniform < p] = 0"),
-)
-corrupt_examples.mistake(
-    "compared_the_pixels",
-    "You hide the entries whose values are below `p`. It is the uniform draws that decide.",
-    ("uniform < p", "X < p"),
 )
 
 
@@ -627,17 +581,13 @@ best_linear_denoiser.mistake(
     "so think again about the expectation of its square.",
     ("q * S + sigma", "q**2 * S + sigma"),
 )
-best_linear_denoiser.mistake(
-    "one_mask_for_two_features",
-    "Off the diagonal your Q has a single q. That product is non-zero only if both features survive.",
-    ("q**2 * S", "q * S"),
-)
-best_linear_denoiser.mistake(
-    "noise_everywhere",
-    "You add σ² to every entry of Q. Different features get independent noise, whose product has "
-    "expectation 0.",
-    ("q**2 * S", "q**2 * S + sigma**2"),
-)
+best_linear_denoiser.at("q**2 * S").mistakes("""
+    one_mask_for_two_features: q * S
+        Off the diagonal your Q has a single q. That product is non-zero only if both features survive.
+    noise_everywhere: q**2 * S + sigma**2
+        You add σ² to every entry of Q. Different features get independent noise, whose product has
+        expectation 0.
+""")
 best_linear_denoiser.mistake(
     "deviation_for_variance",
     "Your Q has σ in it. The noise is multiplied by itself there, and so is its scale.",
@@ -648,11 +598,13 @@ best_linear_denoiser.mistake(
     "Your Q ignores the noise. Its mean is 0, but the mean of its square is not.",
     (" + sigma**2", ""),
 )
-best_linear_denoiser.mistake(
-    "noise_is_masked",
-    "You multiply the noise's term by q. The noise is added after hiding, so it is always there.",
-    ("q * S + sigma**2", "q * (S + sigma**2)"),
-)
+best_linear_denoiser.at("q * S + sigma**2").mistakes("""
+    noise_is_masked: q * (S + sigma**2)
+        You multiply the noise's term by q. The noise is added after hiding, so it is always there.
+    diagonal_counted_twice: q**2 * S + q * S + sigma**2
+        You add the diagonal's terms on top of the off-diagonal form, so the diagonal has both q and q².
+        Replace the one by the other.
+""")
 best_linear_denoiser.mistake(
     "hiding_for_surviving",
     "You use p, the chance of being hidden, where q, the chance of surviving, belongs.",
@@ -663,22 +615,17 @@ best_linear_denoiser.mistake(
     "Your right-hand side is S. The damaged feature in R has to survive too: see the derivation's last line.",
     ("(Q, q * S)", "(Q, S)"),
 )
-best_linear_denoiser.mistake(
-    "inverse_on_the_right",
-    "That is the transpose of A: you solved AQ = R. Examples are rows, and the equation is QA = R.",
-    ("np.linalg.solve(Q, q * S)", "q * S @ np.linalg.inv(Q)"),
-)
-best_linear_denoiser.mistake(
-    "divided_entry_by_entry",
-    "You divide R by Q entry by entry. QA is a matrix product, so this is a system of equations to solve.",
-    ("np.linalg.solve(Q, q * S)", "q * S / Q"),
-)
-best_linear_denoiser.mistake(
-    "diagonal_counted_twice",
-    "You add the diagonal's terms on top of the off-diagonal form, so the diagonal has both q and q². "
-    "Replace the one by the other.",
-    ("q * S + sigma**2", "q**2 * S + q * S + sigma**2"),
-)
+best_linear_denoiser.at("np.linalg.solve(Q, q * S)").mistakes("""
+    inverse_on_the_right: q * S @ np.linalg.inv(Q)
+        That is the transpose of A: you solved AQ = R. Examples are rows, and the equation is QA = R.
+    divided_entry_by_entry: q * S / Q
+        You divide R by Q entry by entry. QA is a matrix product, so this is a system of equations to
+        solve.
+    inverse_times_entry_by_entry: np.linalg.inv(Q) * q * S
+        You multiply Q's inverse by R entry by entry. `*` pairs entries, and `@` is the matrix product.
+    returned_q: Q
+        That is Q. One step remains: solve for A.
+""")
 best_linear_denoiser.mistake(
     "diagonal_as_a_vector",
     "`np.diag` of a matrix is a vector, and adding a vector changes every row of Q. `np.diag` of "
@@ -690,14 +637,6 @@ best_linear_denoiser.mistake(
     "Your correction to the diagonal is the same for every feature. A mask multiplies its feature, "
     "so the correction depends on that feature's entry of S.",
     (BUILD_Q, "with_another + (p * q + sigma**2) * np.eye(len(S))"),
-)
-best_linear_denoiser.mistake(
-    "inverse_times_entry_by_entry",
-    "You multiply Q's inverse by R entry by entry. `*` pairs entries, and `@` is the matrix product.",
-    ("np.linalg.solve(Q, q * S)", "np.linalg.inv(Q) * q * S"),
-)
-best_linear_denoiser.mistake(
-    "returned_q", "That is Q. One step remains: solve for A.", ("np.linalg.solve(Q, q * S)", "Q")
 )
 
 
@@ -957,16 +896,12 @@ fine_tuning_step.mistake(
     "You step along the gradient, which points uphill.",
     ("W - lr * dW, b - lr", "W + lr * dW, b + lr"),
 )
-fine_tuning_step.mistake(
-    "biases_left_behind",
-    "Your biases do not move. They have gradients too, and take the same rate as their weights.",
-    ("b - lr * db", "b"),
-)
-fine_tuning_step.mistake(
-    "biases_without_a_rate",
-    "Your biases move by their whole gradient. They take the same rate as their weights.",
-    ("b - lr * db", "b - db"),
-)
+fine_tuning_step.at("b - lr * db").mistakes("""
+    biases_left_behind: b
+        Your biases do not move. They have gradients too, and take the same rate as their weights.
+    biases_without_a_rate: b - db
+        Your biases move by their whole gradient. They take the same rate as their weights.
+""")
 fine_tuning_step.mistake(
     "nothing_moves",
     "The model comes back as it was. Assigning to a loop's variable does not change the list that it "
@@ -1113,37 +1048,28 @@ pretrain_layers.mistake(
     "will never get in the stack.",
     (NEXT_INPUTS, "run_decoder(newest, stage_inputs, f)"),
 )
-pretrain_layers.mistake(
-    "newest_layer_on_the_pixels",
-    "You run `X` through the newest layer alone. That layer expects the codes of the one before it.",
-    ("newest, stage_inputs, f", "newest, X, f"),
-)
-pretrain_layers.mistake(
-    "whole_stack_on_the_codes",
-    "You run the latest codes through the whole stack, so the early layers are applied again. Use the "
-    "whole stack on `X`, or the newest layer on the latest codes.",
-    ("newest, stage_inputs, f", "stack, stage_inputs, f"),
-)
-pretrain_layers.mistake(
-    "list_of_lists",
-    "Each stage's encoder is itself a list, and you put those lists inside another. Join them, so that "
-    "each item is one (W, b).",
-    ("stack + newest", "stack + [newest]"),
-)
+pretrain_layers.at("newest, stage_inputs, f").mistakes("""
+    newest_layer_on_the_pixels: newest, X, f
+        You run `X` through the newest layer alone. That layer expects the codes of the one before it.
+    whole_stack_on_the_codes: stack, stage_inputs, f
+        You run the latest codes through the whole stack, so the early layers are applied again. Use the
+        whole stack on `X`, or the newest layer on the latest codes.
+""")
+pretrain_layers.at("stack + newest").mistakes("""
+    list_of_lists: stack + [newest]
+        Each stage's encoder is itself a list, and you put those lists inside another. Join them, so
+        that each item is one (W, b).
+    kept_the_decoders: stack + newest + _
+        Your stack has the decoders in it too. They were needed only for training.
+    decoders_for_encoders: stack + _
+        You stack the decoders. `train_one` returns the encoder first, and that is the half to keep.
+    stacked_in_reverse: newest + stack
+        Your layers are in reverse. The one that reads the pixels comes first.
+""")
 pretrain_layers.mistake(
     "last_layer_only",
     "You return only the last stage's encoder. Keep them all.",
     ("return stack", "return newest"),
-)
-pretrain_layers.mistake(
-    "kept_the_decoders",
-    "Your stack has the decoders in it too. They were needed only for training.",
-    ("stack + newest", "stack + newest + _"),
-)
-pretrain_layers.mistake(
-    "decoders_for_encoders",
-    "You stack the decoders. `train_one` returns the encoder first, and that is the half to keep.",
-    ("stack + newest", "stack + _"),
 )
 pretrain_layers.mistake(
     "skipped_the_first_width",
@@ -1154,11 +1080,6 @@ pretrain_layers.mistake(
     "codes_without_bias",
     "The codes that you pass on lack the layer's bias. Your `run_encoder` can compute them.",
     (NEXT_INPUTS, "f(stage_inputs @ newest[0][0])"),
-)
-pretrain_layers.mistake(
-    "stacked_in_reverse",
-    "Your layers are in reverse. The one that reads the pixels comes first.",
-    ("stack + newest", "newest + stack"),
 )
 TWICE = (
     "You call `train_one` twice for each layer. Two trainings give different weights, so the next stage "

@@ -135,20 +135,13 @@ count_ngrams.mistake(
     "Only the first sentence is counted. Is your `return` inside the loop?",
     ("    return table", "        return table"),
 )
-count_ngrams.mistake(
-    "shares_for_counts",
-    "You return probabilities. Keep the counts: smoothing will need to know how many there were.",
-    (
-        "return table",
-        "return {h: {x: c[x] / sum(c.values()) for x in c} for h, c in table.items()}",
-    ),
-)
-count_ngrams.mistake(
-    "flat_table",
-    "Your keys are whole n-grams. Use two levels: first the context, and then the token that "
-    "followed it.",
-    ("return table", "return {(*h, x): c[x] for h, c in table.items() for x in c}"),
-)
+count_ngrams.at("return table").mistakes("""
+    shares_for_counts: return {h: {x: c[x] / sum(c.values()) for x in c} for h, c in table.items()}
+        You return probabilities. Keep the counts: smoothing will need to know how many there were.
+    flat_table: return {(*h, x): c[x] for h, c in table.items() for x in c}
+        Your keys are whole n-grams. Use two levels: first the context, and then the token that followed
+        it.
+""")
 
 
 @count_ngrams.wrong(
@@ -393,60 +386,47 @@ smoothed_distribution.mistake(
     "model shares them out.",
     ("alpha * belief) / (row.sum() + alpha)", "alpha) / (row.sum() + alpha * len(row))"),
 )
-smoothed_distribution.mistake(
-    "real_total_only",
-    "You divide by the real counts alone, so the result sums to more than 1. The imaginary counts "
-    "belong in the total too.",
-    ("row.sum() + alpha", "row.sum()"),
-)
-smoothed_distribution.mistake(
-    "total_with_alpha_v",
-    "Your total has αV in it, as in naive Bayes. These imaginary counts add up to just α.",
-    ("row.sum() + alpha", "row.sum() + alpha * len(row)"),
-)
-smoothed_distribution.mistake(
-    "always_uniform",
-    "You share the imaginary counts evenly. Only row 0 does that: each later row shares them as the "
-    "result for the row before it does.",
-    ("alpha * belief", "alpha / len(row)"),
-)
-smoothed_distribution.mistake(
-    "longest_first",
-    "You go from the longest context to the shortest. Row 0 comes first, and the last row has the "
-    "last word.",
-    ("in counts:", "in counts[::-1]:"),
-)
+smoothed_distribution.at("row.sum() + alpha").mistakes("""
+    real_total_only: row.sum()
+        You divide by the real counts alone, so the result sums to more than 1. The imaginary counts
+        belong in the total too.
+    total_with_alpha_v: row.sum() + alpha * len(row)
+        Your total has αV in it, as in naive Bayes. These imaginary counts add up to just α.
+""")
+smoothed_distribution.at("alpha * belief").mistakes("""
+    always_uniform: alpha / len(row)
+        You share the imaginary counts evenly. Only row 0 does that: each later row shares them as the
+        result for the row before it does.
+    one_imaginary_count: belief
+        You add the shorter model's probabilities as they are, which is one imaginary count in all.
+        There should be α.
+""")
+smoothed_distribution.at("in counts:").mistakes("""
+    longest_first: in counts[::-1]:
+        You go from the longest context to the shortest. Row 0 comes first, and the last row has the
+        last word.
+    first_row_skipped: in counts[1:]:
+        Row 0 is never used. The uniform guess comes before it, and does not replace it.
+    last_row_skipped: in counts[:-1]:
+        The last row is never used. There are n rows, numbered from 0 to n - 1, and each takes a step.
+""")
 smoothed_distribution.mistake(
     "raw_unigrams",
     "You use row 0 unsmoothed, so a token that was never seen still gets 0. Row 0 is smoothed too, "
     "towards the uniform guess.",
     ("np.ones(counts.shape[1]) / counts.shape[1]", "counts[0] / counts[0].sum()"),
 )
-smoothed_distribution.mistake(
-    "uniform_over_rows",
-    "Your uniform guess is 1 / n. `len(counts)` is the number of rows, and V is the number of columns.",
-    ("/ counts.shape[1]", "/ len(counts)"),
-)
+smoothed_distribution.at("/ counts.shape[1]").mistakes("""
+    uniform_over_rows: / len(counts)
+        Your uniform guess is 1 / n. `len(counts)` is the number of rows, and V is the number of
+        columns.
+    ones_for_uniform:
+        Your first guess gives every token 1. It is a distribution, so it must sum to 1.
+""")
 smoothed_distribution.mistake(
     "divided_by_no_sightings",
     "A context that was never seen gives you 0/0. The first line of the formula has no such trouble.",
     ("(row + alpha", "(row.sum() * (row / row.sum()) + alpha"),
-)
-smoothed_distribution.mistake(
-    "first_row_skipped",
-    "Row 0 is never used. The uniform guess comes before it, and does not replace it.",
-    ("in counts:", "in counts[1:]:"),
-)
-smoothed_distribution.mistake(
-    "last_row_skipped",
-    "The last row is never used. There are n rows, numbered from 0 to n - 1, and each takes a "
-    "step.",
-    ("in counts:", "in counts[:-1]:"),
-)
-smoothed_distribution.mistake(
-    "ones_for_uniform",
-    "Your first guess gives every token 1. It is a distribution, so it must sum to 1.",
-    (" / counts.shape[1]", ""),
 )
 smoothed_distribution.mistake(
     "zeros_for_uniform",
@@ -458,12 +438,6 @@ smoothed_distribution.mistake(
     "total_of_every_row",
     "You divide by the total of the whole array. Each step uses the total of its own row.",
     ("row.sum()", "counts.sum()"),
-)
-smoothed_distribution.mistake(
-    "one_imaginary_count",
-    "You add the shorter model's probabilities as they are, which is one imaginary count in all. "
-    "There should be α.",
-    ("alpha * belief", "belief"),
 )
 
 
@@ -559,41 +533,37 @@ def longer_sentences(rng):
     return dict(table=table, prompt=prompt, draws=(rng.integers(100, size=12) + 0.5) / 100, end=end)
 
 
-generate.mistake(
-    "never_stops",
-    "You go on after the end token. Stop as soon as it is drawn, even if draws are left.",
-    ("break", "pass"),
-)
-generate.mistake(
-    "end_left_out",
-    "The end token is missing. When it is drawn, it is the last entry of the result.",
-    ("break", "return written[:-1]"),
-)
+generate.at("break").mistakes("""
+    never_stops: pass
+        You go on after the end token. Stop as soon as it is drawn, even if draws are left.
+    end_left_out: return written[:-1]
+        The end token is missing. When it is drawn, it is the last entry of the result.
+""")
 generate.mistake(
     "end_is_always_zero",
     "You stop at token 0. Stop at the `end` that you are given.",
     ("== end", "== 0"),
 )
-generate.mistake(
-    "prompt_left_out",
-    "You return only the new tokens. The result begins with the prompt.",
-    ("return written", "return written[len(prompt) :]"),
-)
+generate.at("return written").mistakes("""
+    prompt_left_out: return written[len(prompt) :]
+        You return only the new tokens. The result begins with the prompt.
+    end_forced: return written if end in written else [*written, end]
+        You add the end token when the draws run out. It belongs in the result only if it was drawn.
+""")
 generate.mistake(
     "grew_the_prompt",
     "You append to the caller's prompt, so their next sentence would begin with this one. Copy it.",
     ("list(prompt)", "prompt"),
 )
-generate.mistake(
-    "stale_context",
-    "Every token is predicted from the prompt alone. Each new token is part of the next one's context.",
-    ("predict(written)", "predict(prompt)"),
-)
-generate.mistake(
-    "last_token_only",
-    "You show `predict` only the last token. Give it all of them, and let it choose what to read.",
-    ("predict(written)", "predict(written[-1:])"),
-)
+generate.at("predict(written)").mistakes("""
+    stale_context: predict(prompt)
+        Every token is predicted from the prompt alone. Each new token is part of the next one's
+        context.
+    last_token_only: predict(written[-1:])
+        You show `predict` only the last token. Give it all of them, and let it choose what to read.
+    prompt_not_shown: predict(written[len(prompt) :])
+        You show `predict` only the new tokens. The prompt is part of the context too.
+""")
 generate.mistake(
     "greedy",
     "You always take the likeliest token. Let the draw choose, so that each has its chance.",
@@ -605,27 +575,13 @@ generate.mistake(
     ("np.cumsum(predict(written))", "predict(written)"),
     ("np.sum(running_totals <= u)", "np.argmax(running_totals > u)"),
 )
-generate.mistake(
-    "total_equal_to_the_draw",
-    "You accept a total that only equals the draw, so a draw of 0 can choose a token of probability "
-    "0. The total must be greater. (`np.searchsorted` has a `side` for this.)",
-    ("totals <= u", "totals < u"),
-)
-generate.mistake(
-    "prompt_not_shown",
-    "You show `predict` only the new tokens. The prompt is part of the context too.",
-    ("predict(written)", "predict(written[len(prompt) :])"),
-)
-generate.mistake(
-    "end_forced",
-    "You add the end token when the draws run out. It belongs in the result only if it was drawn.",
-    ("return written", "return written if end in written else [*written, end]"),
-)
-generate.mistake(
-    "one_draw_for_all",
-    "You use the first draw for every token. Each new token takes the next one.",
-    ("totals <= u", "totals <= draws[0]"),
-)
+generate.at("totals <= u").mistakes("""
+    total_equal_to_the_draw: totals < u
+        You accept a total that only equals the draw, so a draw of 0 can choose a token of probability
+        0. The total must be greater. (`np.searchsorted` has a `side` for this.)
+    one_draw_for_all: totals <= draws[0]
+        You use the first draw for every token. Each new token takes the next one.
+""")
 generate.mistake(
     "prompt_uses_draws",
     "You skip a draw for each token of the prompt. The first draw belongs to the first new token.",
@@ -720,17 +676,22 @@ apply_temperature.mistake(
     "total: it belongs in the power.",
     ("** (1 / temperature)", "/ temperature"),
 )
-apply_temperature.mistake(
-    "probabilities_as_scores",
-    "You put the probabilities into a softmax as if they were scores. The scores are their logarithms.",
-    ("(p / np.max(p)) ** (1 / temperature)", "np.exp((p - np.max(p)) / temperature)"),
-)
-apply_temperature.mistake(
-    "underflow",
-    "When it is very cold, all your powers round to 0, or one overflows. Rescale p first, so that "
-    "the largest can do neither.",
-    ("(p / np.max(p))", "p"),
-)
+apply_temperature.at("(p / np.max(p)) ** (1 / temperature)").mistakes("""
+    probabilities_as_scores: np.exp((p - np.max(p)) / temperature)
+        You put the probabilities into a softmax as if they were scores. The scores are their
+        logarithms.
+    zeros_made_favourite: (np.where(p > 0, p, 1) / np.max(p)) ** (1 / temperature)
+        A token of probability 0 becomes the favourite. It must stay at 0. If you work with logarithms,
+        its own must stay -inf: a logarithm of 0 stands for certainty.
+""")
+apply_temperature.at("(p / np.max(p))").mistakes("""
+    underflow: p
+        When it is very cold, all your powers round to 0, or one overflows. Rescale p first, so that the
+        largest can do neither.
+    greedy_when_cold: (p / np.max(p) if temperature > 0.01 else p == np.max(p))
+        When it is very cold you give the favourite everything. A close second still keeps a share, so
+        use the formula at every temperature.
+""")
 add_small_number_mistake(
     apply_temperature,
     "zeros_revived",
@@ -750,21 +711,6 @@ apply_temperature.mistake(
     "Your rescaling suits some distributions, but here the powers still round to 0 or overflow. "
     "Which value would the largest entry keep, whatever the power?",
     ("np.max(p)", "np.mean(p)"),
-)
-apply_temperature.mistake(
-    "greedy_when_cold",
-    "When it is very cold you give the favourite everything. A close second still keeps a share, "
-    "so use the formula at every temperature.",
-    ("(p / np.max(p))", "(p / np.max(p) if temperature > 0.01 else p == np.max(p))"),
-)
-apply_temperature.mistake(
-    "zeros_made_favourite",
-    "A token of probability 0 becomes the favourite. It must stay at 0. If you work with "
-    "logarithms, its own must stay -inf: a logarithm of 0 stands for certainty.",
-    (
-        "(p / np.max(p)) ** (1 / temperature)",
-        "(np.where(p > 0, p, 1) / np.max(p)) ** (1 / temperature)",
-    ),
 )
 
 
@@ -864,28 +810,21 @@ trim_distribution.mistake(
     "in its own place.",
     ("trimmed[survivors] =", "trimmed[: len(survivors)] ="),
 )
-trim_distribution.mistake(
-    "stopped_short",
-    "Your survivors total less than `top_p`. Keep the token that takes the total past it too.",
-    ("np.sum(reached < top_p) + 1", "np.sum(reached <= top_p)"),
-)
-trim_distribution.mistake(
-    "stopped_short_but_for_one",
-    "You keep the favourite, but otherwise stop before the total passes `top_p`. The survivors must "
-    "total at least that much.",
-    ("np.sum(reached < top_p) + 1", "max(np.sum(reached <= top_p), 1)"),
-)
+trim_distribution.at("np.sum(reached < top_p) + 1").mistakes("""
+    stopped_short: np.sum(reached <= top_p)
+        Your survivors total less than `top_p`. Keep the token that takes the total past it too.
+    stopped_short_but_for_one: max(np.sum(reached <= top_p), 1)
+        You keep the favourite, but otherwise stop before the total passes `top_p`. The survivors must
+        total at least that much.
+    one_too_few_but_for_one: max(np.sum(reached < top_p), 1)
+        Unless the favourite is enough, you keep one token too few. The token that takes the total to
+        `top_p`, or past it, survives too.
+""")
 trim_distribution.mistake(
     "one_too_few",
     "You keep one token too few. The token that takes the total to `top_p`, or past it, survives "
     "too.",
     ("top_p) + 1", "top_p)"),
-)
-trim_distribution.mistake(
-    "one_too_few_but_for_one",
-    "Unless the favourite is enough, you keep one token too few. The token that takes the total "
-    "to `top_p`, or past it, survives too.",
-    ("np.sum(reached < top_p) + 1", "max(np.sum(reached < top_p), 1)"),
 )
 trim_distribution.mistake(
     "strictly_more",
@@ -898,37 +837,28 @@ trim_distribution.mistake(
     "top-k, which has been divided by its new total.",
     (" / np.sum(p[shortlist])", ""),
 )
-trim_distribution.mistake(
-    "no_top_k", "`top_k` has no effect. Cut to the k likeliest tokens first.", ("[:top_k]", "")
-)
-trim_distribution.mistake(
-    "kept_every_tie",
-    "When tokens tie for the last place you keep them all, which is more than k. Choose by rank, not "
-    "by a threshold on the probability.",
-    ("[:top_k]", "[: np.sum(p >= np.sort(p)[-top_k:][0])]"),
-)
-trim_distribution.mistake(
-    "share_never_reached",
-    "When rounding leaves every total below `top_p`, you keep only the favourite: `np.argmax` of all "
-    "False is 0. Keep everything in that case.",
-    ("np.sum(reached < top_p)", "np.argmax(reached >= top_p)"),
-)
-trim_distribution.mistake(
-    "no_total_to_find",
-    "You look for the first total that reaches `top_p`, but rounding can leave none that does. "
-    "Keep everything in that case.",
-    ("np.sum(reached < top_p)", "np.flatnonzero(reached >= top_p)[0]"),
-)
+trim_distribution.at("[:top_k]").mistakes("""
+    no_top_k:
+        `top_k` has no effect. Cut to the k likeliest tokens first.
+    kept_every_tie: [: np.sum(p >= np.sort(p)[-top_k:][0])]
+        When tokens tie for the last place you keep them all, which is more than k. Choose by rank, not
+        by a threshold on the probability.
+    one_more_than_k: [: top_k + 1]
+        Your top-k keeps k + 1 tokens. Positions start at 0, so position k is the first to be cut.
+""")
+trim_distribution.at("np.sum(reached < top_p)").mistakes("""
+    share_never_reached: np.argmax(reached >= top_p)
+        When rounding leaves every total below `top_p`, you keep only the favourite: `np.argmax` of all
+        False is 0. Keep everything in that case.
+    no_total_to_find: np.flatnonzero(reached >= top_p)[0]
+        You look for the first total that reaches `top_p`, but rounding can leave none that does. Keep
+        everything in that case.
+""")
 trim_distribution.mistake(
     "no_top_p",
     "`top_p` has no effect. After top-k, keep only as many of the likeliest as it takes to reach "
     "it.",
     ("[: np.sum(reached < top_p) + 1]", ""),
-)
-trim_distribution.mistake(
-    "one_more_than_k",
-    "Your top-k keeps k + 1 tokens. Positions start at 0, so position k is the first to be cut.",
-    ("[:top_k]", "[: top_k + 1]"),
 )
 trim_distribution.mistake(
     "totals_in_token_order",
@@ -1072,11 +1002,15 @@ apply_merges.mistake(
     "You merge only the first occurrence of a pair. Carry on to the end of the tokens.",
     ("i += 2", "joined += tokens[i + 2 :]\n                break"),
 )
-apply_merges.mistake(
-    "newest_merge_first",
-    "You apply the merges from last to first. Later ones are built from the tokens of earlier ones.",
-    ("in merges:", "in merges[::-1]:"),
-)
+apply_merges.at("in merges:").mistakes("""
+    newest_merge_first: in merges[::-1]:
+        You apply the merges from last to first. Later ones are built from the tokens of earlier ones.
+    first_merge_only: in merges[:1]:
+        Only the first merge is applied. Is your `return` inside the loop?
+    last_merge_only: in merges[-1:]:
+        Each merge starts again from the original tokens, so only the last one shows. Give each the
+        result of the one before.
+""")
 apply_merges.mistake(
     "letters_for_tokens",
     "You merge any neighbours that spell the same as the pair. The left token and the right token "
@@ -1094,17 +1028,6 @@ apply_merges.mistake(
     "The last two tokens are never joined. Your test for the end of the list stops one place "
     "early.",
     ("i + 1 < len", "i + 2 < len"),
-)
-apply_merges.mistake(
-    "first_merge_only",
-    "Only the first merge is applied. Is your `return` inside the loop?",
-    ("in merges:", "in merges[:1]:"),
-)
-apply_merges.mistake(
-    "last_merge_only",
-    "Each merge starts again from the original tokens, so only the last one shows. Give each the "
-    "result of the one before.",
-    ("in merges:", "in merges[-1:]:"),
 )
 
 
@@ -1243,11 +1166,13 @@ learn_merges.mistake(
     "unless it is told to compare their counts.",
     (", key=tally.get", ""),
 )
-learn_merges.mistake(
-    "words_never_merged",
-    "You find the same pair at every step. Apply each merge to the words before you count again.",
-    ("apply_merges(old, learned[-1:])", "old"),
-)
+learn_merges.at("apply_merges(old, learned[-1:])").mistakes("""
+    words_never_merged: old
+        You find the same pair at every step. Apply each merge to the words before you count again.
+    merged_in_a_string: " ".join(old).replace(" ".join(learned[-1]), "".join(learned[-1])).split()
+        You merge by replacing text, which also matches the end of one token and the start of the next.
+        Your `apply_merges` compares whole tokens.
+""")
 learn_merges.mistake(
     "old_counts_kept",
     "The counts from earlier steps are still in your table. Start an empty one at each step.",
@@ -1302,15 +1227,6 @@ learn_merges.mistake(
     "stopped_at_single_sightings",
     "You stop when the best pair occurs only once. Go on until no pair is left at all.",
     ("if not tally:", "if max(tally.values(), default=0) < 2:"),
-)
-learn_merges.mistake(
-    "merged_in_a_string",
-    "You merge by replacing text, which also matches the end of one token and the start of the "
-    "next. Your `apply_merges` compares whole tokens.",
-    (
-        "apply_merges(old, learned[-1:])",
-        '" ".join(old).replace(" ".join(learned[-1]), "".join(learned[-1])).split()',
-    ),
 )
 
 

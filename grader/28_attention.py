@@ -127,45 +127,30 @@ def other_sizes(rng):
     return dict(d_k=int(rng.integers(2, 200)), sigma_q=sigma_q, sigma_k=sigma_k)
 
 
-score_spread.mistake(
-    "variance",
-    "That is the variance. The standard deviation is its square root.",
-    ("np.sqrt(variance)", "variance"),
-)
-score_spread.mistake(
-    "added_deviations",
-    "You added the terms' standard deviations. For independent terms it is the variances that add.",
-    ("d_k * sigma_q", "d_k**2 * sigma_q"),
-)
-score_spread.mistake(
-    "sigmas_not_squared",
-    "You used each σ as a variance. The mean of an entry's square is σ squared.",
-    ("sigma_q**2 * sigma_k**2", "sigma_q * sigma_k"),
-)
-score_spread.mistake(
-    "sum_for_product",
-    "You added the two variances, as for a sum q + k. Each term here is a product.",
-    ("sigma_q**2 * sigma_k**2", "(sigma_q**2 + sigma_k**2)"),
-)
-score_spread.mistake(
-    "already_scaled",
-    "That is the spread of one term, or of the score after scaling. The raw score adds up d_k terms.",
-    ("d_k * sigma_q", "sigma_q"),
-)
+score_spread.at("np.sqrt(variance)").mistakes("""
+    variance: variance
+        That is the variance. The standard deviation is its square root.
+    root_of_d_only: variance / np.sqrt(d_k)
+        You took the root of d_k but not of the two variances.
+    mean_for_sum: np.sqrt(variance) / d_k
+        That is the spread of the terms' mean. A dot product is their sum.
+""")
+score_spread.at("d_k * sigma_q").mistakes("""
+    added_deviations: d_k**2 * sigma_q
+        You added the terms' standard deviations. For independent terms it is the variances that add.
+    already_scaled: sigma_q
+        That is the spread of one term, or of the score after scaling. The raw score adds up d_k terms.
+""")
+score_spread.at("sigma_q**2 * sigma_k**2").mistakes("""
+    sigmas_not_squared: sigma_q * sigma_k
+        You used each σ as a variance. The mean of an entry's square is σ squared.
+    sum_for_product: (sigma_q**2 + sigma_k**2)
+        You added the two variances, as for a sum q + k. Each term here is a product.
+""")
 score_spread.mistake(
     "unit_spreads_only",
     "That is right when both spreads are 1. Your formula needs σ_q and σ_k in it too.",
     (" * sigma_q**2 * sigma_k**2", ""),
-)
-score_spread.mistake(
-    "root_of_d_only",
-    "You took the root of d_k but not of the two variances.",
-    ("np.sqrt(variance)", "variance / np.sqrt(d_k)"),
-)
-score_spread.mistake(
-    "mean_for_sum",
-    "That is the spread of the terms' mean. A dot product is their sum.",
-    ("np.sqrt(variance)", "np.sqrt(variance) / d_k"),
 )
 
 
@@ -302,16 +287,14 @@ attention.mistake(
     "Your weights are too flat. You divide the scores by d_k, and their spread is its square root.",
     ("np.sqrt(Q.shape[-1])", "Q.shape[-1]"),
 )
-attention.mistake(
-    "scaled_by_length",
-    "You scale by the number of keys. d_k is the length of one key: the last axis.",
-    ("Q.shape[-1]", "K.shape[-2]"),
-)
-attention.mistake(
-    "width_from_axis_one",
-    "d_k is on axis 1 only when there are no leading axes. Count from the end.",
-    ("Q.shape[-1]", "Q.shape[1]"),
-)
+attention.at("Q.shape[-1]").mistakes("""
+    scaled_by_length: K.shape[-2]
+        You scale by the number of keys. d_k is the length of one key: the last axis.
+    width_from_axis_one: Q.shape[1]
+        d_k is on axis 1 only when there are no leading axes. Count from the end.
+    scaled_by_value_width: V.shape[-1]
+        You scale by the width of the values. d_k is the width of the queries and keys.
+""")
 attention.mistake(
     "softmax_over_queries",
     "Your columns sum to 1. Each query shares out its weight among the keys, so the rows should.",
@@ -339,45 +322,29 @@ attention.mistake(
     "`K.T` reverses every axis, the leading ones too. Exchange only the last two.",
     ("np.swapaxes(K, -1, -2)", "K.T"),
 )
-attention.mistake(
-    "mask_as_index",
-    "Indexing with a mask does not broadcast: it is matched against the first axes of the scores. "
-    "`np.where` aligns it with the last.",
-    ("scores = np.where(mask, scores, -np.inf)", "scores[~mask] = -np.inf"),
-)
-attention.mistake(
-    "scaled_by_value_width",
-    "You scale by the width of the values. d_k is the width of the queries and keys.",
-    ("Q.shape[-1]", "V.shape[-1]"),
-)
-attention.mistake(
-    "ignored_mask",
-    "The mask has no effect: hidden keys still get weight.",
-    ("np.where(mask, scores, -np.inf)", "scores"),
-)
-attention.mistake(
-    "added_the_mask",
-    "You add the mask to the scores, which only gives allowed keys a bonus of 1. Hidden keys must get "
-    "no weight at all.",
-    ("np.where(mask, scores, -np.inf)", "scores + mask"),
-)
-attention.mistake(
-    "zero_times_infinity",
-    "Whenever there is a mask, your result holds NaN or infinity. Only the hidden scores should "
-    "become `-np.inf`, before the softmax. Zero times infinity is NaN, so choose them with "
-    "`np.where`, not by multiplying.",
-    ("np.where(mask, scores, -np.inf)", "scores + ~mask * -np.inf"),
-)
+attention.at("scores = np.where(mask, scores, -np.inf)").mistakes("""
+    mask_as_index: scores[~mask] = -np.inf
+        Indexing with a mask does not broadcast: it is matched against the first axes of the scores.
+        `np.where` aligns it with the last.
+    mask_of_two_axes_only: scores[..., ~mask] = -np.inf
+        Indexing with the mask works only when it has the scores' own last axes. It may have any shape
+        that broadcasts, and `np.where` allows for that.
+""")
+attention.at("np.where(mask, scores, -np.inf)").mistakes("""
+    ignored_mask: scores
+        The mask has no effect: hidden keys still get weight.
+    added_the_mask: scores + mask
+        You add the mask to the scores, which only gives allowed keys a bonus of 1. Hidden keys must get
+        no weight at all.
+    zero_times_infinity: scores + ~mask * -np.inf
+        Whenever there is a mask, your result holds NaN or infinity. Only the hidden scores should
+        become `-np.inf`, before the softmax. Zero times infinity is NaN, so choose them with
+        `np.where`, not by multiplying.
+""")
 attention.mistake(
     "no_test_for_none",
     "When `mask` is None, you hide every key. Mask only if there is one.",
     ("mask is not None", "True"),
-)
-attention.mistake(
-    "mask_of_two_axes_only",
-    "Indexing with the mask works only when it has the scores' own last axes. It may have any shape "
-    "that broadcasts, and `np.where` allows for that.",
-    ("scores = np.where(mask, scores, -np.inf)", "scores[..., ~mask] = -np.inf"),
 )
 attention.mistake(
     "unshifted_softmax",
@@ -447,22 +414,15 @@ def longer(rng):
     return dict(T=int(rng.integers(4, 60)))
 
 
-causal_mask.mistake(
-    "sees_the_future",
-    "Your mask lets each word see the words after it. The row is the query, and True marks the keys "
-    "that it may read.",
-    ("<=", ">="),
-)
-causal_mask.mistake(
-    "not_itself",
-    "Your words cannot see themselves, which leaves the first with nothing to attend to.",
-    ("<=", "<"),
-)
-causal_mask.mistake(
-    "inverted",
-    "You marked what is forbidden. In this course True means that the query may attend.",
-    ("<=", ">"),
-)
+causal_mask.at("<=").mistakes("""
+    sees_the_future: >=
+        Your mask lets each word see the words after it. The row is the query, and True marks the keys
+        that it may read.
+    not_itself: <
+        Your words cannot see themselves, which leaves the first with nothing to attend to.
+    inverted: >
+        You marked what is forbidden. In this course True means that the query may attend.
+""")
 causal_mask.mistake(
     "numbers_for_booleans",
     "The pattern is right, but it is made of numbers. A mask must hold booleans, or `~mask` and "
@@ -529,11 +489,13 @@ split_heads.mistake(
     ("T, n_heads, d_model // n_heads", "n_heads, T, d_model // n_heads"),
     ("np.swapaxes(sliced, -2, -3)", "sliced"),
 )
-split_heads.mistake(
-    "heads_after_positions",
-    "You have (..., T, n_heads, d_k). `attention` needs T and d_k last, so the heads must move forward.",
-    ("np.swapaxes(sliced, -2, -3)", "sliced"),
-)
+split_heads.at("np.swapaxes(sliced, -2, -3)").mistakes("""
+    heads_after_positions: sliced
+        You have (..., T, n_heads, d_k). `attention` needs T and d_k last, so the heads must move
+        forward.
+    heads_first: np.moveaxis(sliced, -2, 0)
+        Your heads come before the leading axes. They belong just before T: count axes from the end.
+""")
 split_heads.mistake(
     "interleaved",
     "Your heads take turns at the columns. Each should take one block of neighbouring columns.",
@@ -549,11 +511,6 @@ split_heads.mistake(
     "fractional_width",
     "A shape must be made of integers, and `/` always gives a float. Divide with `//`.",
     ("T, n_heads, d_model // n_heads", "T, n_heads, d_model / n_heads"),
-)
-split_heads.mistake(
-    "heads_first",
-    "Your heads come before the leading axes. They belong just before T: count axes from the end.",
-    ("np.swapaxes(sliced, -2, -3)", "np.moveaxis(sliced, -2, 0)"),
 )
 split_heads.mistake(
     "no_leading_axes",
@@ -601,32 +558,25 @@ def merge_with_leading_axes(rng):
     return dict(heads=rng.normal(size=(2, 3, *rng.permutation([1, 3, 4, 5])[:3])))
 
 
-merge_heads.mistake(
-    "reshape_only",
-    "The shape is right, but without exchanging the axes first, each row mixes different words of "
-    "one head. It should hold one word from every head.",
-    ("np.swapaxes(heads, -2, -3)", "heads"),
-)
-merge_heads.mistake(
-    "interleaved",
-    "Your heads take turns at the columns. Each head's output should be one block of columns.",
-    ("np.swapaxes(heads, -2, -3)", "np.moveaxis(heads, -3, -1)"),
-)
+merge_heads.at("np.swapaxes(heads, -2, -3)").mistakes("""
+    reshape_only: heads
+        The shape is right, but without exchanging the axes first, each row mixes different words of one
+        head. It should hold one word from every head.
+    interleaved: np.moveaxis(heads, -3, -1)
+        Your heads take turns at the columns. Each head's output should be one block of columns.
+""")
 merge_heads.mistake(
     "axes_from_the_front",
     "You count axes from the front, which goes wrong when there are leading axes. Count from the end.",
     ("-2, -3", "0, 1"),
 )
-merge_heads.mistake(
-    "added_the_heads",
-    "You added the heads together. Set them side by side, so that nothing is lost.",
-    ("np.reshape(by_position, (*leading, T, n_heads * d_k))", "by_position.sum(axis=-2)"),
-)
-merge_heads.mistake(
-    "joined_the_first_axis",
-    "You join along the first axis, which is the heads' only without leading axes. Count from the end.",
-    ("np.reshape(by_position, (*leading, T, n_heads * d_k))", "np.concatenate(heads, axis=-1)"),
-)
+merge_heads.at("np.reshape(by_position, (*leading, T, n_heads * d_k))").mistakes("""
+    added_the_heads: by_position.sum(axis=-2)
+        You added the heads together. Set them side by side, so that nothing is lost.
+    joined_the_first_axis: np.concatenate(heads, axis=-1)
+        You join along the first axis, which is the heads' only without leading axes. Count from the
+        end.
+""")
 
 
 @merge_heads.variant
@@ -709,37 +659,26 @@ multi_head_attention.mistake(
     "The heads are merged but never mixed. Multiply the result by `W_O`.",
     (" @ W_O", ""),
 )
-multi_head_attention.mistake(
-    "scaled_twice",
-    "You divide by the root of d_k here, and `attention` does so again.",
-    ("attention(Q, K", "attention(Q / np.sqrt(Q.shape[-1]), K"),
-)
-multi_head_attention.mistake(
-    "dropped_the_mask",
-    "The mask is not reaching `attention`, so words can read the future.",
-    ("V, mask)", "V)"),
-)
-multi_head_attention.mistake(
-    "scaled_by_model_width",
-    "Your scores are divided by the root of d_model. A score is a dot product within one head, so "
-    "the width that counts is d_k.",
-    ("attention(Q, K", "attention(Q / np.sqrt(n_heads), K"),
-)
+multi_head_attention.at("attention(Q, K").mistakes("""
+    scaled_twice: attention(Q / np.sqrt(Q.shape[-1]), K
+        You divide by the root of d_k here, and `attention` does so again.
+    scaled_by_model_width: attention(Q / np.sqrt(n_heads), K
+        Your scores are divided by the root of d_model. A score is a dot product within one head, so the
+        width that counts is d_k.
+    swapped_queries_and_keys: attention(K, Q
+        The queries and the keys have changed places. `W_Q` makes what each word asks for.
+""")
+multi_head_attention.at("V, mask)").mistakes("""
+    dropped_the_mask: V)
+        The mask is not reaching `attention`, so words can read the future.
+    always_causal: V, np.tri(X.shape[-2], dtype=bool))
+        You apply a causal mask of your own. Pass on the mask that you are given, even if it is None.
+""")
 multi_head_attention.mistake(
     "transposed_matrices",
     "You multiply by the transposes of the matrices. Words are rows here, so each matrix goes on the "
     "right, as it is.",
     *((f"@ W_{name}", f"@ W_{name}.T") for name in "QKVO"),
-)
-multi_head_attention.mistake(
-    "swapped_queries_and_keys",
-    "The queries and the keys have changed places. `W_Q` makes what each word asks for.",
-    ("attention(Q, K", "attention(K, Q"),
-)
-multi_head_attention.mistake(
-    "always_causal",
-    "You apply a causal mask of your own. Pass on the mask that you are given, even if it is None.",
-    ("V, mask)", "V, np.tri(X.shape[-2], dtype=bool))"),
 )
 multi_head_attention.mistake(
     "added_the_input",
@@ -824,11 +763,12 @@ positional_encoding.mistake(
     "and must not be doubled again.",
     ("-np.arange(0", "-2 * np.arange(0"),
 )
-positional_encoding.mistake(
-    "lost_the_two",
-    "Your frequencies fall too slowly. The exponent has 2i, where i counts the pairs of columns.",
-    ("np.arange(0, d_model, 2)", "np.arange(d_model // 2)"),
-)
+positional_encoding.at("np.arange(0, d_model, 2)").mistakes("""
+    lost_the_two: np.arange(d_model // 2)
+        Your frequencies fall too slowly. The exponent has 2i, where i counts the pairs of columns.
+    clocks_from_one: np.arange(2, d_model + 2, 2)
+        Your clocks are numbered from 1. The first has i = 0, and so a speed of 1.
+""")
 positional_encoding.mistake(
     "rising_frequencies",
     "Your later clocks run faster. The exponent is negative, so they should run slower.",
@@ -838,11 +778,6 @@ positional_encoding.mistake(
     "a_speed_for_each_column",
     "Your cosines run at other speeds than their sines. Columns 2i and 2i + 1 share one clock.",
     ("np.cos(angles)", "np.cos(angles * 10000.0 ** (-1 / d_model))"),
-)
-positional_encoding.mistake(
-    "clocks_from_one",
-    "Your clocks are numbered from 1. The first has i = 0, and so a speed of 1.",
-    ("np.arange(0, d_model, 2)", "np.arange(2, d_model + 2, 2)"),
 )
 positional_encoding.mistake(
     "length_for_width",

@@ -97,29 +97,20 @@ def network_with_leading_axes(rng):
     return dict(X=rng.normal(size=(2, 4, 5, 3)), block=network(rng, 3))
 
 
-feed_forward.mistake(
-    "relu",
-    "That is the ReLU. GPT-2's weights were trained with the GELU, which is smooth and dips below 0.",
-    ("(Z * gate)", "np.maximum(Z, 0)"),
-)
-feed_forward.mistake(
-    "no_activation",
-    "With nothing between them, your two linear layers amount to one. Apply the GELU.",
-    ("(Z * gate)", "Z"),
-)
-feed_forward.mistake(
-    "gate_alone",
-    "Your activation is only the factor that runs from 0 to 1. The GELU multiplies z by it.",
-    ("(Z * gate)", "gate"),
-)
-feed_forward.mistake(
-    "lost_half", "Your GELU is twice too large: it has lost its ½.", ("0.5 + 0.5 *", "1 +")
-)
-feed_forward.mistake(
-    "lost_one",
-    "Your GELU has lost the 1 that is added to the tanh, so it treats z and −z alike.",
-    ("0.5 + 0.5 *", "0.5 *"),
-)
+feed_forward.at("(Z * gate)").mistakes("""
+    relu: np.maximum(Z, 0)
+        That is the ReLU. GPT-2's weights were trained with the GELU, which is smooth and dips below 0.
+    no_activation: Z
+        With nothing between them, your two linear layers amount to one. Apply the GELU.
+    gate_alone: gate
+        Your activation is only the factor that runs from 0 to 1. The GELU multiplies z by it.
+""")
+feed_forward.at("0.5 + 0.5 *").mistakes("""
+    lost_half: 1 +
+        Your GELU is twice too large: it has lost its ½.
+    lost_one: 0.5 *
+        Your GELU has lost the 1 that is added to the tanh, so it treats z and −z alike.
+""")
 feed_forward.mistake(
     "misplaced_bracket",
     "Inside the tanh, your constant multiplies only z. It should multiply the cubic term too.",
@@ -265,36 +256,24 @@ layer_norm.mistake(
     ("X, axis=-1, keepdims=True", "X, axis=-1"),
     ("**2, axis=-1, keepdims=True", "**2, axis=-1"),
 )
-layer_norm.mistake(
-    "no_root",
-    "You divide by the variance. The spread of a row is its square root.",
-    ("np.sqrt(row_variance + 1e-5)", "(row_variance + 1e-5)"),
-)
-layer_norm.mistake(
-    "sample_variance",
-    "Your variance divides by d − 1. Here it is the plain mean of the squared deviations.",
-    ("row_variance + 1e-5", "row_variance * X.shape[-1] / (X.shape[-1] - 1) + 1e-5"),
-)
-layer_norm.mistake(
-    "epsilon_outside",
-    "You add ε to the standard deviation. It belongs under the root, with the variance.",
-    ("np.sqrt(row_variance + 1e-5)", "(np.sqrt(row_variance) + 1e-5)"),
-)
-layer_norm.mistake(
-    "no_epsilon",
-    "A row whose entries are all equal gives 0 / 0. That is what ε is for.",
-    (" + 1e-5", ""),
-)
-layer_norm.mistake(
-    "epsilon_too_large",
-    "Your ε is 10⁻⁴. In Python 10⁻⁵ is `1e-5`, since `10e-5` means 10 × 10⁻⁵.",
-    (" + 1e-5", " + 10e-5"),
-)
-layer_norm.mistake(
-    "root_twice",
-    "You take the root of the standard deviation. Under the root goes its square, the variance.",
-    ("row_variance + 1e-5", "row_variance**0.5 + 1e-5"),
-)
+layer_norm.at("np.sqrt(row_variance + 1e-5)").mistakes("""
+    no_root: (row_variance + 1e-5)
+        You divide by the variance. The spread of a row is its square root.
+    epsilon_outside: (np.sqrt(row_variance) + 1e-5)
+        You add ε to the standard deviation. It belongs under the root, with the variance.
+""")
+layer_norm.at("row_variance + 1e-5").mistakes("""
+    sample_variance: row_variance * X.shape[-1] / (X.shape[-1] - 1) + 1e-5
+        Your variance divides by d − 1. Here it is the plain mean of the squared deviations.
+    root_twice: row_variance**0.5 + 1e-5
+        You take the root of the standard deviation. Under the root goes its square, the variance.
+""")
+layer_norm.at("+ 1e-5").mistakes("""
+    no_epsilon:
+        A row whose entries are all equal gives 0 / 0. That is what ε is for.
+    epsilon_too_large: + 10e-5
+        Your ε is 10⁻⁴. In Python 10⁻⁵ is `1e-5`, since `10e-5` means 10 × 10⁻⁵.
+""")
 layer_norm.mistake(
     "summed_squares",
     "Your variance is the sum of the squared deviations. It should be their mean.",
@@ -529,28 +508,21 @@ self_attention.mistake(
     "The cache is never used. Its keys and values go above the new ones.",
     ("cache is not None:", "False:"),
 )
-self_attention.mistake(
-    "returned_the_old_cache",
-    "You return the cache that you were given. Return the pair (K, V) for all the tokens so far, "
-    "even when there was no cache.",
-    ("shares, (K, V)", "shares, cache"),
-)
+self_attention.at("shares, (K, V)").mistakes("""
+    returned_the_old_cache: shares, cache
+        You return the cache that you were given. Return the pair (K, V) for all the tokens so far, even
+        when there was no cache.
+    cache_does_not_grow: shares, (K[..., -T:, :], V[..., -T:, :])
+        The cache that you return holds only the new tokens. It must hold the earlier ones too.
+    cache_split_into_heads: shares, (by_head(K), by_head(V))
+        Your cache is split into heads. Return the keys and values as they were before that, with shape
+        (..., T_all, d).
+""")
 self_attention.mistake(
     "cache_last",
     "You put the cached rows after the new ones. They are earlier in the text, so they come first.",
     ("[cache[0], K]", "[K, cache[0]]"),
     ("[cache[1], V]", "[V, cache[1]]"),
-)
-self_attention.mistake(
-    "cache_does_not_grow",
-    "The cache that you return holds only the new tokens. It must hold the earlier ones too.",
-    ("shares, (K, V)", "shares, (K[..., -T:, :], V[..., -T:, :])"),
-)
-self_attention.mistake(
-    "cache_split_into_heads",
-    "Your cache is split into heads. Return the keys and values as they were before that, with "
-    "shape (..., T_all, d).",
-    ("shares, (K, V)", "shares, (by_head(K), by_head(V))"),
 )
 self_attention.mistake(
     "joined_on_the_first_axis",
@@ -646,16 +618,20 @@ def wider_block(rng):
     return inputs | dict(cache=some_cache(rng, 4, 6))
 
 
-transformer_block.mistake(
-    "no_first_residual",
-    "The attention's output replaces the stream. It should be added to it.",
-    ("X + heard", "heard"),
-)
-transformer_block.mistake(
-    "no_second_residual",
-    "The feed-forward network's output replaces the stream. It should be added to it.",
-    ("H + feed_forward", "feed_forward"),
-)
+transformer_block.at("X + heard").mistakes("""
+    no_first_residual: heard
+        The attention's output replaces the stream. It should be added to it.
+    added_to_the_first_norm: for_attention + heard
+        You add attention's output to the normalised copy of X. Add it to X itself.
+""")
+transformer_block.at("H + feed_forward").mistakes("""
+    no_second_residual: feed_forward
+        The feed-forward network's output replaces the stream. It should be added to it.
+    added_to_the_second_norm: for_network + feed_forward
+        You add the feed-forward result to the normalised copy of H. Add it to H itself.
+    second_residual_from_the_input: X + feed_forward
+        You add the feed-forward result to X, which loses what attention found. Add it to H.
+""")
 transformer_block.mistake(
     "no_residuals",
     "Each layer's output replaces the stream. Both should be added to it.",
@@ -670,16 +646,6 @@ transformer_block.mistake(
     ("H + feed_forward", "for_network + feed_forward"),
 )
 transformer_block.mistake(
-    "added_to_the_first_norm",
-    "You add attention's output to the normalised copy of X. Add it to X itself.",
-    ("X + heard", "for_attention + heard"),
-)
-transformer_block.mistake(
-    "added_to_the_second_norm",
-    "You add the feed-forward result to the normalised copy of H. Add it to H itself.",
-    ("H + feed_forward", "for_network + feed_forward"),
-)
-transformer_block.mistake(
     "no_first_norm",
     "Your attention reads the stream as it is. It should read a normalised copy.",
     ("self_attention(for_attention", "self_attention(X"),
@@ -688,11 +654,6 @@ transformer_block.mistake(
     "no_second_norm",
     "Your feed-forward network reads H as it is. It should read a normalised copy.",
     ("feed_forward(for_network", "feed_forward(H"),
-)
-transformer_block.mistake(
-    "second_residual_from_the_input",
-    "You add the feed-forward result to X, which loses what attention found. Add it to H.",
-    ("H + feed_forward", "X + feed_forward"),
 )
 transformer_block.mistake(
     "side_by_side",
@@ -811,16 +772,12 @@ gpt_scores.mistake(
     "You use the last T rows of P. The text begins at position 0.",
     (_POSITIONS, 'model["P"][-tokens.shape[-1] :]'),
 )
-gpt_scores.mistake(
-    "batch_size_for_length",
-    "`len(tokens)` is the number of texts when there is a leading axis. T is the last axis.",
-    ("tokens.shape[-1]", "len(tokens)"),
-)
-gpt_scores.mistake(
-    "length_from_axis_one",
-    "T is on axis 1 of `tokens` only when there is exactly one leading axis. Count from the end.",
-    ("tokens.shape[-1]", "tokens.shape[1]"),
-)
+gpt_scores.at("tokens.shape[-1]").mistakes("""
+    batch_size_for_length: len(tokens)
+        `len(tokens)` is the number of texts when there is a leading axis. T is the last axis.
+    length_from_axis_one: tokens.shape[1]
+        T is on axis 1 of `tokens` only when there is exactly one leading axis. Count from the end.
+""")
 gpt_scores.mistake(
     "positions_by_token",
     "You pick the rows of P by the tokens' numbers. Row t of P goes with whichever token is at "
@@ -931,21 +888,18 @@ def other_sizes(rng):
     return dict(zip(["vocabulary", "context", "d", "n_blocks"], sizes))
 
 
-count_gpt_parameters.mistake(
-    "untied_output",
-    "You count an output matrix. The output layer reuses E, so it adds nothing.",
-    ("(vocabulary + context)", "(2 * vocabulary + context)"),
-)
-count_gpt_parameters.mistake(
-    "no_positions",
-    "You leave out P. Here the position vectors are learned, so they count.",
-    ("(vocabulary + context)", "vocabulary"),
-)
-count_gpt_parameters.mistake(
-    "no_final_norm",
-    "You leave out the layer norm that follows the last block.",
-    ("in_block + in_norm", "in_block"),
-)
+count_gpt_parameters.at("(vocabulary + context)").mistakes("""
+    untied_output: (2 * vocabulary + context)
+        You count an output matrix. The output layer reuses E, so it adds nothing.
+    no_positions: vocabulary
+        You leave out P. Here the position vectors are learned, so they count.
+""")
+count_gpt_parameters.at("in_block + in_norm").mistakes("""
+    no_final_norm: in_block
+        You leave out the layer norm that follows the last block.
+    output_bias: in_block + in_norm + vocabulary
+        You count a bias for each token's score. The output layer is only a product with E.
+""")
 count_gpt_parameters.mistake(
     "norm_without_shift",
     "You count one vector for each layer norm. It has two: a gain and a shift.",
@@ -986,11 +940,6 @@ count_gpt_parameters.mistake(
     "narrow_hidden_layer",
     "The feed-forward network's hidden layer has 4d units, not d.",
     ("(d * 4 * d + 4 * d) + (4 * d * d + d)", "2 * (d * d + d)"),
-)
-count_gpt_parameters.mistake(
-    "output_bias",
-    "You count a bias for each token's score. The output layer is only a product with E.",
-    ("in_block + in_norm", "in_block + in_norm + vocabulary"),
 )
 count_gpt_parameters.mistake(
     "blocks_counted_once",
@@ -1095,38 +1044,30 @@ next_token_loss.mistake(
     "token is only a target.",
     ("gpt_scores(model, read)", "gpt_scores(model, passages)[:, :-1]"),
 )
-next_token_loss.mistake(
-    "summed",
-    "That is the total. The loss is the mean over all B × T predictions.",
-    ("np.mean", "np.sum"),
-)
-next_token_loss.mistake(
-    "mean_over_passages_only",
-    "You average over the passages, but add along each. Average over the positions too.",
-    ("np.mean", "S.shape[1] * np.mean"),
-)
+next_token_loss.at("np.mean").mistakes("""
+    summed: np.sum
+        That is the total. The loss is the mean over all B × T predictions.
+    mean_over_passages_only: S.shape[1] * np.mean
+        You average over the passages, but add along each. Average over the positions too.
+""")
 next_token_loss.mistake(
     "last_position_only",
     "You score only the last position. Every position makes a prediction, and all of them count.",
     ("return np.mean(", "return np.mean(("),
     ("- of_wanted)", "- of_wanted)[:, -1])"),
 )
-next_token_loss.mistake(
-    "in_bits",
-    "That is in bits. Use the natural logarithm.",
-    ("return np.mean", "return 1 / np.log(2) * np.mean"),
-)
+next_token_loss.at("return np.mean").mistakes("""
+    in_bits: return 1 / np.log(2) * np.mean
+        That is in bits. Use the natural logarithm.
+    mean_over_tokens: return wanted.size / passages.size * np.mean
+        You divide by the number of tokens. A passage of T + 1 tokens gives only T predictions.
+""")
 next_token_loss.mistake(
     "overflow",
     "With very large scores, an exponential overflows or a probability rounds to 0. Subtract each "
     "position's own largest score, and use the formula's last form, which never takes the log of a "
     "probability.",
     (" - np.max(S, axis=-1, keepdims=True)", ""),
-)
-next_token_loss.mistake(
-    "mean_over_tokens",
-    "You divide by the number of tokens. A passage of T + 1 tokens gives only T predictions.",
-    ("return np.mean", "return wanted.size / passages.size * np.mean"),
 )
 next_token_loss.mistake(
     "every_target_everywhere",
@@ -1216,36 +1157,20 @@ def filling_the_context(rng):
     return dict(model=model, tokens=rng.integers(9, size=7 - past), caches=caches)
 
 
-cached_scores.mistake(
-    "positions_from_zero",
-    "Your new tokens get positions from 0. They come after the tokens in the cache.",
-    ("len(caches[0][0])", "0"),
-)
-cached_scores.mistake(
-    "counted_the_blocks",
-    "`len(caches)` is the number of blocks. The tokens already read are the rows of a cached K.",
-    ("len(caches[0][0])", "len(caches)"),
-)
-cached_scores.mistake(
-    "counted_the_pair",
-    "A block's cache is a pair, so its length is always 2. Count the rows of its K.",
-    ("len(caches[0][0])", "len(caches[0])"),
-)
-cached_scores.mistake(
-    "counted_the_columns",
-    "A cached K has a row for each token. Its last axis is the model's width.",
-    ("len(caches[0][0])", "caches[0][0].shape[-1]"),
-)
-cached_scores.mistake(
-    "position_repeated",
-    "Your first new token has the position of the last cached one. It needs the next.",
-    ("len(caches[0][0])", "len(caches[0][0]) - 1"),
-)
-cached_scores.mistake(
-    "position_skipped",
-    "You skip a position. They count from 0, so after three tokens comes position 3.",
-    ("len(caches[0][0])", "len(caches[0][0]) + 1"),
-)
+cached_scores.at("len(caches[0][0])").mistakes("""
+    positions_from_zero: 0
+        Your new tokens get positions from 0. They come after the tokens in the cache.
+    counted_the_blocks: len(caches)
+        `len(caches)` is the number of blocks. The tokens already read are the rows of a cached K.
+    counted_the_pair: len(caches[0])
+        A block's cache is a pair, so its length is always 2. Count the rows of its K.
+    counted_the_columns: caches[0][0].shape[-1]
+        A cached K has a row for each token. Its last axis is the model's width.
+    position_repeated: len(caches[0][0]) - 1
+        Your first new token has the position of the last cached one. It needs the next.
+    position_skipped: len(caches[0][0]) + 1
+        You skip a position. They count from 0, so after three tokens comes position 3.
+""")
 cached_scores.mistake(
     "returned_the_old_caches",
     "You return the caches that you were given. Return a list of the longer ones that the blocks "
@@ -1397,21 +1322,18 @@ def beyond_the_context(rng):
 
 
 _FULL = "caches is not None and len(caches[0][0]) == C"
-continue_tokens.mistake(
-    "with_the_prompt",
-    "Your result includes the prompt. Return only the new tokens.",
-    ("so_far[len(prompt) :]", "so_far"),
-)
-continue_tokens.mistake(
-    "always_the_likeliest",
-    "You pick the token yourself. Call `choose`, which may sample.",
-    ("choose(scores)", "int(np.argmax(scores))"),
-)
-continue_tokens.mistake(
-    "probabilities_for_scores",
-    "You give `choose` probabilities. It wants the scores as they are.",
-    ("choose(scores)", "choose(np.exp(scores) / np.exp(scores).sum())"),
-)
+continue_tokens.at("so_far[len(prompt) :]").mistakes("""
+    with_the_prompt: so_far
+        Your result includes the prompt. Return only the new tokens.
+    minus_zero: so_far[-n:]
+        When n is 0, a slice from `-n` is the whole text. Slice from the end of the prompt.
+""")
+continue_tokens.at("choose(scores)").mistakes("""
+    always_the_likeliest: int(np.argmax(scores))
+        You pick the token yourself. Call `choose`, which may sample.
+    probabilities_for_scores: choose(np.exp(scores) / np.exp(scores).sum())
+        You give `choose` probabilities. It wants the scores as they are.
+""")
 continue_tokens.mistake(
     "forgets_the_caches",
     "Each new token is read with no caches, as if it began the text. Pass on those that came back.",
@@ -1430,18 +1352,24 @@ continue_tokens.mistake(
     "hold C tokens, start afresh.",
     (_FULL, "False"),
 )
-continue_tokens.mistake(
-    "fresh_start_with_full_caches",
-    "Your model is asked to read past position C - 1, where P has no rows. On starting afresh, "
-    "throw the full caches away before reading the last C // 2 tokens.",
-    ("unread, caches = so_far[-(C // 2) :], None", "unread = so_far[-(C // 2) :]"),
-)
-continue_tokens.mistake(
-    "fresh_start_with_too_many",
-    "On starting afresh you read more tokens than P has rows. Read only the last C // 2, with a "
-    "slice that counts from the end.",
-    ("so_far[-(C // 2) :]", "so_far"),
-)
+continue_tokens.at("unread, caches = so_far[-(C // 2) :], None").mistakes("""
+    fresh_start_with_full_caches: unread = so_far[-(C // 2) :]
+        Your model is asked to read past position C - 1, where P has no rows. On starting afresh, throw
+        the full caches away before reading the last C // 2 tokens.
+    slid_the_caches: caches = [(K[1:], V[1:]) for K, V in caches]
+        You drop the oldest row of each cache, but the others were computed for their old positions.
+        Start afresh instead.
+""")
+continue_tokens.at("so_far[-(C // 2) :]").mistakes("""
+    fresh_start_with_too_many: so_far
+        On starting afresh you read more tokens than P has rows. Read only the last C // 2, with a slice
+        that counts from the end.
+    fresh_start_without_the_prompt: so_far[len(prompt) :][-(C // 2) :]
+        On starting afresh you look only among the new tokens. The last C // 2 of the text may reach
+        back into the prompt.
+    fresh_start_without_the_latest: so_far[-(C // 2) - 1 : -1]
+        The tokens that you read afresh must end with the latest one.
+""")
 continue_tokens.mistake(
     "fresh_start_too_soon",
     "You start afresh one token early. The caches can hold C tokens.",
@@ -1453,17 +1381,13 @@ continue_tokens.mistake(
     "not of the text.",
     (_FULL, "len(so_far) > C"),
 )
-continue_tokens.mistake(
-    "rereads_a_full_context",
-    "On starting afresh you read the last C tokens, which fills the caches again at once. Read the "
-    "last C // 2.",
-    ("-(C // 2)", "-C"),
-)
-continue_tokens.mistake(
-    "minus_zero",
-    "When n is 0, a slice from `-n` is the whole text. Slice from the end of the prompt.",
-    ("so_far[len(prompt) :]", "so_far[-n:]"),
-)
+continue_tokens.at("-(C // 2)").mistakes("""
+    rereads_a_full_context: -C
+        On starting afresh you read the last C tokens, which fills the caches again at once. Read the
+        last C // 2.
+    fresh_start_with_one_token: -1
+        On starting afresh you read only the latest token. Read the last C // 2.
+""")
 continue_tokens.mistake(
     "chose_twice",
     "You call `choose` twice for a token. It may sample, so the two could differ. Keep its answer.",
@@ -1474,28 +1398,6 @@ continue_tokens.mistake(
     "You pass the whole text along with the caches, which already hold most of it. Pass only the "
     "latest token.",
     ("so_far = so_far + unread", "so_far = unread = so_far + unread"),
-)
-continue_tokens.mistake(
-    "slid_the_caches",
-    "You drop the oldest row of each cache, but the others were computed for their old positions. "
-    "Start afresh instead.",
-    ("unread, caches = so_far[-(C // 2) :], None", "caches = [(K[1:], V[1:]) for K, V in caches]"),
-)
-continue_tokens.mistake(
-    "fresh_start_with_one_token",
-    "On starting afresh you read only the latest token. Read the last C // 2.",
-    ("-(C // 2)", "-1"),
-)
-continue_tokens.mistake(
-    "fresh_start_without_the_prompt",
-    "On starting afresh you look only among the new tokens. The last C // 2 of the text may reach "
-    "back into the prompt.",
-    ("so_far[-(C // 2) :]", "so_far[len(prompt) :][-(C // 2) :]"),
-)
-continue_tokens.mistake(
-    "fresh_start_without_the_latest",
-    "The tokens that you read afresh must end with the latest one.",
-    ("so_far[-(C // 2) :]", "so_far[-(C // 2) - 1 : -1]"),
 )
 
 

@@ -75,43 +75,36 @@ response_loss.mistake(
     "The prompt's tokens are in your loss. The model reads them, but is marked only on the response.",
     ("(places >= prompt_lengths[:, None]) & ", ""),
 )
-response_loss.mistake(
-    "padding_counted",
-    "The padding is in your loss. Row n stops after `lengths[n]` tokens.",
-    ("places < lengths[:, None]", "places >= 0"),
-)
+response_loss.at("places < lengths[:, None]").mistakes("""
+    padding_counted: places >= 0
+        The padding is in your loss. Row n stops after `lengths[n]` tokens.
+    length_of_response: places < (prompt_lengths + lengths)[:, None]
+        You take `lengths` to be the lengths of the responses. It counts the prompt too.
+""")
 response_loss.mistake(
     "first_token_missed",
     "You skip each response's first token. Columns count from 0, so a prompt of 2 tokens is followed "
     "by column 2.",
     ("places >= prompt", "places > prompt"),
 )
-response_loss.mistake(
-    "one_past_the_end",
-    "You count one token of padding. A row of 3 tokens ends at column 2.",
-    ("places < lengths", "places <= lengths"),
-)
-response_loss.mistake(
-    "end_missed",
-    "You leave out each response's last token. That is `[end]`, and without it the model would never "
-    "learn to stop.",
-    ("places < lengths", "places + 1 < lengths"),
-)
-response_loss.mistake(
-    "length_of_response",
-    "You take `lengths` to be the lengths of the responses. It counts the prompt too.",
-    ("places < lengths[:, None]", "places < (prompt_lengths + lengths)[:, None]"),
-)
-response_loss.mistake(
-    "divided_by_every_entry",
-    "You divide by all N × T entries, as `np.mean` does. Divide by the number of response tokens.",
-    ("np.sum(in_response)", "log_p.size"),
-)
-response_loss.mistake(
-    "per_row",
-    "You divide by the number of rows, which gives the loss of a response. We want that of a token.",
-    ("np.sum(in_response)", "len(log_p)"),
-)
+response_loss.at("places < lengths").mistakes("""
+    one_past_the_end: places <= lengths
+        You count one token of padding. A row of 3 tokens ends at column 2.
+    end_missed: places + 1 < lengths
+        You leave out each response's last token. That is `[end]`, and without it the model would never
+        learn to stop.
+""")
+response_loss.at("np.sum(in_response)").mistakes("""
+    divided_by_every_entry: log_p.size
+        You divide by all N × T entries, as `np.mean` does. Divide by the number of response tokens.
+    per_row: len(log_p)
+        You divide by the number of rows, which gives the loss of a response. We want that of a token.
+    prompt_in_the_count: np.sum(lengths)
+        Your total is right, but you divide by the sum of `lengths`, which counts the prompts too.
+    zeros_not_counted: np.sum(log_p * in_response != 0)
+        You count the entries that are not 0, but a response token can have a log-probability of 0.
+        Count from the lengths, or from your mask.
+""")
 response_loss.mistake(
     "mean_of_means",
     "You average each row first, so a token of a short response counts for more. Take one mean over "
@@ -132,21 +125,10 @@ response_loss.mistake(
     (" / np.sum(in_response)", ""),
 )
 response_loss.mistake(
-    "prompt_in_the_count",
-    "Your total is right, but you divide by the sum of `lengths`, which counts the prompts too.",
-    ("np.sum(in_response)", "np.sum(lengths)"),
-)
-response_loss.mistake(
     "shifted_columns",
     "Your columns are one too early. There is no shift here: column t already holds token t's own "
     "log-probability.",
     ("np.arange(log_p.shape[1])", "np.arange(log_p.shape[1]) + 1"),
-)
-response_loss.mistake(
-    "zeros_not_counted",
-    "You count the entries that are not 0, but a response token can have a log-probability of 0. "
-    "Count from the lengths, or from your mask.",
-    ("np.sum(in_response)", "np.sum(log_p * in_response != 0)"),
 )
 
 
@@ -225,24 +207,29 @@ def huge_rewards(rng):
     return dict(r_chosen=chosen, r_rejected=rejected)
 
 
-preference_loss.mistake(
-    "swapped_pair",
-    "Your loss is small when the rejected response scores higher. It should be small when the chosen "
-    "one does.",
-    ("r_chosen - r_rejected", "r_rejected - r_chosen"),
-)
-preference_loss.mistake(
-    "summed", "You add the pairs' losses. Take their mean.", ("np.mean", "np.sum")
-)
-preference_loss.mistake(
-    "each_pair", "Those are the pairs' own losses. Return their mean.", ("np.mean", "")
-)
-preference_loss.mistake(
-    "overflow",
-    "The formula is right, but a gap of -1000 makes exp overflow, or σ round to 0. Let `np.logaddexp` "
-    "take the exponential and the logarithm together.",
-    ("np.logaddexp(0, -reward_gaps)", "np.log(1 + np.exp(-reward_gaps))"),
-)
+preference_loss.at("r_chosen - r_rejected").mistakes("""
+    swapped_pair: r_rejected - r_chosen
+        Your loss is small when the rejected response scores higher. It should be small when the chosen
+        one does.
+    mean_gap: np.mean(r_chosen - r_rejected)
+        You average the gaps first, so a good pair hides a bad one. Find each pair's loss, then average.
+""")
+preference_loss.at("np.mean").mistakes("""
+    summed: np.sum
+        You add the pairs' losses. Take their mean.
+    each_pair:
+        Those are the pairs' own losses. Return their mean.
+""")
+preference_loss.at("np.logaddexp(0, -reward_gaps)").mistakes("""
+    overflow: np.log(1 + np.exp(-reward_gaps))
+        The formula is right, but a gap of -1000 makes exp overflow, or σ round to 0. Let `np.logaddexp`
+        take the exponential and the logarithm together.
+    no_logarithm: -1 / (1 + np.exp(-reward_gaps))
+        You average the probabilities themselves. The loss takes the logarithm of each.
+    judged_apart: np.logaddexp(0, -r_chosen) + np.logaddexp(0, r_rejected)
+        You push each chosen reward above 0 and each rejected one below it. The person said only which
+        of the two is better, so use their difference.
+""")
 add_small_number_mistake(
     preference_loss,
     "capped",
@@ -258,25 +245,9 @@ preference_loss.mistake(
     ("return ", "return -"),
 )
 preference_loss.mistake(
-    "mean_gap",
-    "You average the gaps first, so a good pair hides a bad one. Find each pair's loss, then average.",
-    ("r_chosen - r_rejected", "np.mean(r_chosen - r_rejected)"),
-)
-preference_loss.mistake(
     "one_for_zero",
     "`np.logaddexp` exponentiates both of its arguments. Which number has an exponential of 1?",
     ("logaddexp(0,", "logaddexp(1,"),
-)
-preference_loss.mistake(
-    "no_logarithm",
-    "You average the probabilities themselves. The loss takes the logarithm of each.",
-    ("np.logaddexp(0, -reward_gaps)", "-1 / (1 + np.exp(-reward_gaps))"),
-)
-preference_loss.mistake(
-    "judged_apart",
-    "You push each chosen reward above 0 and each rejected one below it. The person said only which "
-    "of the two is better, so use their difference.",
-    ("np.logaddexp(0, -reward_gaps)", "np.logaddexp(0, -r_chosen) + np.logaddexp(0, r_rejected)"),
 )
 
 
@@ -359,25 +330,22 @@ review_reward.mistake(
     "The padding is in your mean, so a review's reward depends on how long the others are. Use the mask.",
     ("np.sum(word_worths * mask, axis=1) / np.sum(mask, axis=1)", "np.mean(word_worths, axis=1)"),
 )
-review_reward.mistake(
-    "padding_in_the_total",
-    "You divide by the number of words, but the padding is still in the total.",
-    ("word_worths * mask", "word_worths"),
-)
-review_reward.mistake(
-    "divided_by_width",
-    "You divide by T, which counts the padding. Divide each row by its own number of words.",
-    ("np.sum(mask, axis=1)", "mask.shape[1]"),
-)
+review_reward.at("word_worths * mask").mistakes("""
+    padding_in_the_total: word_worths
+        You divide by the number of words, but the padding is still in the total.
+    mask_as_a_length: word_worths * (np.arange(mask.shape[1]) < mask.sum(1, keepdims=True))
+        You take as many tokens from the start of a row as it has Trues. The Trues may be anywhere.
+""")
+review_reward.at("np.sum(mask, axis=1)").mistakes("""
+    divided_by_width: mask.shape[1]
+        You divide by T, which counts the padding. Divide each row by its own number of words.
+    whole_batch_count: np.sum(mask)
+        You divide by the number of words in the whole batch. Each review has its own count.
+""")
 review_reward.mistake(
     "sum_for_mean",
     "You add the words up, so a review could earn more by running on. Take their mean.",
     (" / np.sum(mask, axis=1)", ""),
-)
-review_reward.mistake(
-    "whole_batch_count",
-    "You divide by the number of words in the whole batch. Each review has its own count.",
-    ("np.sum(mask, axis=1)", "np.sum(mask)"),
 )
 review_reward.mistake(
     "down_the_columns",
@@ -400,14 +368,6 @@ review_reward.mistake(
     "other. Apply the mask after the look-up.",
     ("[tokens]", "[tokens * mask]"),
     ("word_worths * mask", "word_worths"),
-)
-review_reward.mistake(
-    "mask_as_a_length",
-    "You take as many tokens from the start of a row as it has Trues. The Trues may be anywhere.",
-    (
-        "word_worths * mask",
-        "word_worths * (np.arange(mask.shape[1]) < mask.sum(1, keepdims=True))",
-    ),
 )
 
 
@@ -488,21 +448,23 @@ def far_apart(rng):
     return case
 
 
-kl_optimal_policy.mistake(
-    "no_reference",
-    "The reference has dropped out of your answer. With equal rewards, the best policy should be the "
-    "reference itself.",
-    ("reference * np.exp", "np.exp"),
-)
-kl_optimal_policy.mistake(
-    "times_beta",
-    "In your answer a larger β gives the rewards more say. It is the price of moving, so it should "
-    "give them less.",
-    (" / beta", " * beta"),
-)
-kl_optimal_policy.mistake(
-    "no_beta", "β has dropped out of your answer. It multiplies the logarithm.", (" / beta", "")
-)
+kl_optimal_policy.at("reference * np.exp").mistakes("""
+    no_reference: np.exp
+        The reference has dropped out of your answer. With equal rewards, the best policy should be the
+        reference itself.
+    reference_in_the_exponent: np.exp(reference) * np.exp
+        You exponentiate the reference's probabilities. It is their logarithm that is in the equation.
+    reference_tempered: reference ** (1 / beta) * np.exp
+        You divide the reference's logarithm by β too. In the equation β multiplies both logarithms, so
+        only the reward ends up divided by it.
+""")
+kl_optimal_policy.at("/ beta").mistakes("""
+    times_beta: * beta
+        In your answer a larger β gives the rewards more say. It is the price of moving, so it should
+        give them less.
+    no_beta:
+        β has dropped out of your answer. It multiplies the logarithm.
+""")
 kl_optimal_policy.mistake(
     "away_from_reward",
     "Your policy moves towards the low rewards. Check the signs as you rearrange.",
@@ -524,17 +486,6 @@ kl_optimal_policy.mistake(
     "The formula is right, but with a tiny β the exponentials overflow, or all round to 0. Shift the "
     "exponents first, as in a softmax, so that the largest is 0 after the division by β.",
     (" - np.max(rewards)", ""),
-)
-kl_optimal_policy.mistake(
-    "reference_in_the_exponent",
-    "You exponentiate the reference's probabilities. It is their logarithm that is in the equation.",
-    ("reference * np.exp", "np.exp(reference) * np.exp"),
-)
-kl_optimal_policy.mistake(
-    "reference_tempered",
-    "You divide the reference's logarithm by β too. In the equation β multiplies both logarithms, so "
-    "only the reward ends up divided by it.",
-    ("reference * np.exp", "reference ** (1 / beta) * np.exp"),
 )
 kl_optimal_policy.mistake(
     "shifted_by_the_mean",
@@ -647,28 +598,30 @@ kl_shaped_rewards.mistake(
     ("np.flatnonzero(chosen_here)[-1]", "np.sum(chosen_here) - 1"),
     ("return shaped", "return shaped * mask"),
 )
-kl_shaped_rewards.mistake("no_beta", "The penalty has not been multiplied by β.", ("-beta * ", "-"))
+kl_shaped_rewards.at("-beta *").mistakes("""
+    no_beta: -
+        The penalty has not been multiplied by β.
+    weighted_again: -beta * np.exp(log_p) *
+        You weight each penalty by the token's probability. The tokens were drawn from the policy, so
+        that weighting has already happened.
+""")
 kl_shaped_rewards.mistake(
     "penalty_everywhere",
     "The prompt and the padding are penalised too. The policy did not choose them, so they get 0.",
     ("log_p_ref) * mask", "log_p_ref)"),
 )
-kl_shaped_rewards.mistake(
-    "score_on_every_token",
-    "Every token gets the score, so a long response is paid many times. Only the last token gets it.",
-    ("np.flatnonzero(chosen_here)[-1]", "chosen_here"),
-)
-kl_shaped_rewards.mistake(
-    "score_in_last_column",
-    "The score is in the last column, which may be padding. It belongs to the response's last token.",
-    ("np.flatnonzero(chosen_here)[-1]", "-1"),
-)
-kl_shaped_rewards.mistake(
-    "prompt_forgotten",
-    "The score lands too early. Counting a row's Trues gives the response's length, but the prompt "
-    "comes before it.",
-    ("np.flatnonzero(chosen_here)[-1]", "np.sum(chosen_here) - 1"),
-)
+kl_shaped_rewards.at("np.flatnonzero(chosen_here)[-1]").mistakes("""
+    score_on_every_token: chosen_here
+        Every token gets the score, so a long response is paid many times. Only the last token gets it.
+    score_in_last_column: -1
+        The score is in the last column, which may be padding. It belongs to the response's last token.
+    prompt_forgotten: np.sum(chosen_here) - 1
+        The score lands too early. Counting a row's Trues gives the response's length, but the prompt
+        comes before it.
+    wrapped_round: chosen_here & ~np.roll(chosen_here, -1)
+        A response that fills its whole row gets no score. If you use `np.roll`, it brings the first
+        column round to follow the last.
+""")
 kl_shaped_rewards.mistake(
     "score_on_first_token",
     "The score is on the response's first token, as `np.argmax` of the mask would put it. It belongs "
@@ -680,17 +633,13 @@ kl_shaped_rewards.mistake(
     "The score replaces the last token's penalty. That token gets both.",
     ("+= scores", "= scores"),
 )
-kl_shaped_rewards.mistake(
-    "absolute_gap",
-    "You penalise a gap in either direction. Keep its sign: only the signed gaps average to the KL "
-    "divergence.",
-    ("(log_p - log_p_ref)", "np.abs(log_p - log_p_ref)"),
-)
-kl_shaped_rewards.mistake(
-    "logged_twice",
-    "You divide one log-probability by the other. The logarithm of a ratio is a difference.",
-    ("(log_p - log_p_ref)", "(log_p / log_p_ref)"),
-)
+kl_shaped_rewards.at("(log_p - log_p_ref)").mistakes("""
+    absolute_gap: np.abs(log_p - log_p_ref)
+        You penalise a gap in either direction. Keep its sign: only the signed gaps average to the KL
+        divergence.
+    logged_twice: (log_p / log_p_ref)
+        You divide one log-probability by the other. The logarithm of a ratio is a difference.
+""")
 kl_shaped_rewards.mistake(
     "no_score",
     "Those are the penalties alone. Each response's last token earns its score as well.",
@@ -707,18 +656,6 @@ kl_shaped_rewards.mistake(
     "Each score is added down a whole column. `[:, columns]` takes every row: pair each row's number "
     "with its own column.",
     ("shaped[n, ", "shaped[:, "),
-)
-kl_shaped_rewards.mistake(
-    "weighted_again",
-    "You weight each penalty by the token's probability. The tokens were drawn from the policy, so "
-    "that weighting has already happened.",
-    ("-beta * ", "-beta * np.exp(log_p) * "),
-)
-kl_shaped_rewards.mistake(
-    "wrapped_round",
-    "A response that fills its whole row gets no score. If you use `np.roll`, it brings the first "
-    "column round to follow the last.",
-    ("np.flatnonzero(chosen_here)[-1]", "chosen_here & ~np.roll(chosen_here, -1)"),
 )
 
 
@@ -814,21 +751,17 @@ token_advantages.mistake(
     "Those are the returns. Subtract each column's baseline.",
     (" - column_means", ""),
 )
-token_advantages.mistake(
-    "padding_in_baseline",
-    "Your baseline divides by all N rows. Count only those whose mask is True in that column.",
-    ("np.maximum(np.sum(mask, axis=0), 1)", "len(mask)"),
-)
+token_advantages.at("np.maximum(np.sum(mask, axis=0), 1)").mistakes("""
+    padding_in_baseline: len(mask)
+        Your baseline divides by all N rows. Count only those whose mask is True in that column.
+    empty_column: np.sum(mask, axis=0)
+        A column with no response in it gives 0/0, and NaN times 0 is still NaN. Avoid dividing by 0.
+""")
 token_advantages.mistake(
     "one_baseline",
     "You use one baseline for the whole batch. Each column has its own.",
     ("np.sum(still_to_come, axis=0)", "np.sum(still_to_come)"),
     ("np.sum(mask, axis=0)", "np.sum(mask)"),
-)
-token_advantages.mistake(
-    "empty_column",
-    "A column with no response in it gives 0/0, and NaN times 0 is still NaN. Avoid dividing by 0.",
-    ("np.maximum(np.sum(mask, axis=0), 1)", "np.sum(mask, axis=0)"),
 )
 token_advantages.mistake(
     "not_masked",
@@ -1011,16 +944,12 @@ clipped_objective.mistake(
     "Your ratio is the old probability over the new. It should rise when the new one does.",
     ("log_p - log_p_old", "log_p_old - log_p"),
 )
-clipped_objective.mistake(
-    "ratio_of_logs",
-    "You divide the log-probabilities. The ratio is of the probabilities themselves.",
-    ("np.exp(log_p - log_p_old)", "log_p / log_p_old"),
-)
-clipped_objective.mistake(
-    "log_ratio",
-    "The difference of the log-probabilities is the ratio's logarithm. One step remains.",
-    ("np.exp(log_p - log_p_old)", "log_p - log_p_old"),
-)
+clipped_objective.at("np.exp(log_p - log_p_old)").mistakes("""
+    ratio_of_logs: log_p / log_p_old
+        You divide the log-probabilities. The ratio is of the probabilities themselves.
+    log_ratio: log_p - log_p_old
+        The difference of the log-probabilities is the ratio's logarithm. One step remains.
+""")
 clipped_objective.mistake(
     "negated",
     "That is the loss. Return the objective, which we want high: the training loop negates it.",
@@ -1031,20 +960,16 @@ clipped_objective.mistake(
     "You always clip at 0.8 and 1.2. Use the `epsilon` that you are given.",
     ("1 - epsilon, 1 + epsilon", "0.8, 1.2"),
 )
-clipped_objective.mistake(
-    "mask_ignored",
-    "The prompt and the padding are in your mean. Use the mask.",
-    ("np.sum(cautious * mask) / np.sum(mask)", "np.mean(cautious)"),
-)
+clipped_objective.at("np.sum(cautious * mask) / np.sum(mask)").mistakes("""
+    mask_ignored: np.mean(cautious)
+        The prompt and the padding are in your mean. Use the mask.
+    mean_of_means: np.mean(np.sum(cautious * mask, 1) / mask.sum(1))
+        You average each row first. Take one mean over all the response tokens.
+""")
 clipped_objective.mistake(
     "divided_by_every_entry",
     "You divide by all N × T entries. Divide by the number of response tokens.",
     ("np.sum(mask)", "mask.size"),
-)
-clipped_objective.mistake(
-    "mean_of_means",
-    "You average each row first. Take one mean over all the response tokens.",
-    ("np.sum(cautious * mask) / np.sum(mask)", "np.mean(np.sum(cautious * mask, 1) / mask.sum(1))"),
 )
 clipped_objective.mistake(
     "padding_in_the_total",

@@ -219,10 +219,10 @@ perplexity.public("One token is ruled out.", chances=(np.array([0.5, 0.0, 0.5]),
 @perplexity.summary
 def with_padding_noticed(K, chances):
     """K itself, unless it shows that tiny probabilities were raised, by whatever amount."""
-    every_chance = np.concatenate(chances)
-    if np.ndim(K) == 0 and every_chance.min() == 0 and np.isfinite(K):
+    given = np.concatenate(chances)
+    if np.ndim(K) == 0 and given.min() == 0 and np.isfinite(K):
         return "a finite number"
-    if np.ndim(K) == 0 and every_chance.max() < 1e-39 and 100 < K < 1e39:
+    if np.ndim(K) == 0 and given.max() < 1e-39 and 100 < K < 1e39:
         return "far too low a perplexity for tokens so unlikely"
     return K
 

@@ -10,6 +10,7 @@ from tests.support.browser import CHROMIUM, open_lab
 from tests.support.lessons import bank, cell_defining, cell_with, untouched
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(not CHROMIUM, reason="the browser tests need Chromium on the PATH"),
     pytest.mark.xdist_group("browser"),
 ]

@@ -206,6 +206,7 @@ NO_LOCKING = "import landlockpy; del landlockpy.Ruleset.restrict"
 @pytest.mark.parametrize(
     "lack", [NO_FORK, NO_LANDLOCK, NO_LOCKING], ids=["no fork", "an old kernel", "a refusal"]
 )
+@pytest.mark.slow
 def test_where_confinement_is_unavailable_it_stops_and_names_the_ways_forward(tmp_path, lack):
     looping = solved(LESSON, error_rate="def error_rate(a, b): return sum(range(10**13))")
     write_files(tmp_path / "in", {"ada.ipynb": solved(LESSON), "bob.ipynb": looping})

@@ -19,7 +19,7 @@ LESSON = "29_transformers"
 RECORD = json.loads((Path(__file__).parent / "recorded" / "distilgpt2_scores.json").read_bytes())
 TOKENS = np.array(RECORD["tokens"])
 
-pytestmark = pytest.mark.xdist_group("gpt2")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("gpt2")]
 
 
 @pytest.fixture(autouse=True)

@@ -32,7 +32,7 @@ from tests.support.lessons import (
 )
 from tests.support.messy_notebook import messy_notebook
 
-pytestmark = pytest.mark.xdist_group("grade")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("grade")]
 STUDENTS = {"solved": solved, "half": lambda name: half_wrong(name)[0], "untouched": untouched}
 WELCOME = "00_welcome"
 ODD_ONES = {

@@ -101,6 +101,7 @@ def nbgrader(number, work):
 
 
 @pytest.mark.parametrize("download", [canvas, moodle, gradescope, nbgrader])
+@pytest.mark.slow
 def test_the_newest_upload_counts_in_whatever_order_downloads_are_given(instructor, download):
     instructor.save({"roster.csv": ROSTER})
     for name, number, wrong, score in [
@@ -138,6 +139,7 @@ def test_a_grade_stands_while_nothing_says_which_file_is_newer(instructor):
     assert instructor.statuses("ada") == ["graded", "superseded"]
 
 
+@pytest.mark.slow
 def test_a_file_edited_in_place_counts_unless_it_is_spoilt(instructor):
     for content, score, statuses in [
         (notebook(WELCOME)[:99], None, ["not"]),

@@ -18,6 +18,7 @@ from tests.support.messy_notebook import messy_notebook
 
 WELCOME = "00_welcome"
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.xdist_group("gradescope"),
     pytest.mark.skipif(os.geteuid() != 0, reason="an autograder needs root, to change user"),
 ]

@@ -11,7 +11,10 @@ import pytest
 from tests.support.grading import read_csv
 from tests.support.term import KNN, WELCOME, Instructor, finish, notebook, worth
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sends signals, and forks")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="sends signals, and forks"),
+]
 
 # Stands in for a failing machine, in the judge's process alone.
 FAILING_MACHINE = """

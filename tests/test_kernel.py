@@ -28,6 +28,7 @@ def run_lesson(notebook, lesson, folder):
     return "\n".join(map(text_of, cells))
 
 
+@pytest.mark.slow
 def test_an_untouched_notebook_runs_to_the_end(lesson, tmp_path):
     text = run_lesson(untouched(lesson), lesson, tmp_path)
     assert f"0 of {len(keys(lesson))} pass" in text
@@ -35,6 +36,7 @@ def test_an_untouched_notebook_runs_to_the_end(lesson, tmp_path):
     assert "The written question has no answer" in text
 
 
+@pytest.mark.slow
 def test_a_solved_notebook_passes_and_its_prose_quotes_its_output(lesson, tmp_path):
     notebook = solved(lesson)
     notebook.cells.insert(1, new_code_cell(NOTE_OPENED_FILES))
@@ -60,15 +62,16 @@ def test_a_solved_notebook_passes_and_its_prose_quotes_its_output(lesson, tmp_pa
                 )
 
 
+@pytest.mark.slow
 def test_stock_otter_check_passes_and_fails_the_same_answers(sampled, tmp_path):
     copy_lessons(COURSE, tmp_path)
     notebook, mistakes = half_wrong(sampled)
     notebook.cells = [
         cell
         for cell in notebook.cells
-        if not re.match(r"widgets\.|@lesson\.experiment|lesson\.export", cell.source)
+        if not re.search(r"(?m)^(widgets\.|@lesson\.experiment|lesson\.export)", cell.source)
     ]
-    assert not any("@lesson" in c.source for c in notebook.cells if c.cell_type == "code")
+    assert "@lesson.experiment(" not in "".join(cell.source for cell in notebook.cells)
     names = list(keys(sampled))
     notebook.cells += [
         new_code_cell("import otter\ngrader = otter.Notebook()"),

@@ -86,6 +86,7 @@ def test_the_process_that_starts_children_is_replaced(own_launcher):
         assert passes(own_launcher, PLACES["an exercise"])
 
 
+@pytest.mark.slow
 def test_trouble_that_persists_is_not_blamed_on_the_student(own_launcher):
     slow = Script([BUSY, "def answer(): return work(5)"])
     with (
@@ -96,6 +97,7 @@ def test_trouble_that_persists_is_not_blamed_on_the_student(own_launcher):
     assert passes(own_launcher, PLACES["an exercise"])
 
 
+@pytest.mark.slow
 def test_a_suspended_child_loses_no_time(own_launcher):
     def suspend(child):
         child.suspend()
@@ -106,6 +108,7 @@ def test_a_suspended_child_loses_no_time(own_launcher):
         assert passes(own_launcher, PLACES["an exercise"])
 
 
+@pytest.mark.slow
 def test_a_suspended_judge_blames_no_statement_for_those_that_ran_meanwhile(tmp_path):
     script = """
 import os, signal, threading
@@ -144,6 +147,7 @@ def test_a_busy_core_fails_no_slow_right_answer_and_spares_no_endless_loop(own_l
             hog.wait()
 
 
+@pytest.mark.slow
 def test_code_that_waits_for_ever_is_the_students_fault(own_launcher):
     waiting = Script(["import threading", "def answer(): threading.Event().wait()"])
     result = mark_script(own_launcher, waiting, [replace(KEY, seconds=0.05)])

@@ -4,8 +4,12 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from mlbyhand.course.layout import COURSE
 from tests.support.lessons import LESSONS
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_alteration_that_passes_the_public_cases_passes_the_hidden_ones():

@@ -39,6 +39,7 @@ def handout(tmp_path_factory, secret_file, wheel_python):
     return out / "handout"
 
 
+@pytest.mark.slow
 def test_the_handout_holds_no_solution_mistake_hidden_case_or_secret(handout, lesson, secret_file):
     text = text_in(handout)
     private = [*telling_lines(lesson), secret_file.read_text().strip()]
@@ -56,6 +57,7 @@ def test_the_handout_holds_no_solution_mistake_hidden_case_or_secret(handout, le
     }
 
 
+@pytest.mark.slow
 def test_the_handout_runs_with_nothing_of_ours_installed(handout, sampled, tmp_path):
     """As on a JupyterHub. The untouched notebook's widgets must wait for the student's code."""
     python, copy = borrowing_environment(tmp_path / "env"), tmp_path / "clone"
@@ -79,6 +81,7 @@ def test_the_handout_runs_with_nothing_of_ours_installed(handout, sampled, tmp_p
     assert "This experiment waits" not in shown["mine"]
 
 
+@pytest.mark.slow
 def test_the_handout_is_light(handout):
     assert not re.search("otter|nbgrader|jupytext", (handout / "requirements.txt").read_text())
     assert "solutions/" not in (handout / "README.md").read_text(encoding="utf-8")
@@ -126,6 +129,7 @@ def test_an_unknown_lesson_is_refused(tmp_path):
     assert names_in(tmp_path) == []
 
 
+@pytest.mark.slow
 def test_the_installed_wheel_serves_the_lessons(wheel_python, tmp_path):
     with lab_server(tmp_path, ["mlbyhand", "lab", "mine"], wheel_python) as (url, token):
         page = urllib.request.urlopen(f"{url}?token={token}")

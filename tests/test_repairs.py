@@ -69,6 +69,7 @@ def passes_in_ipython(launcher, lesson, notebook):
     return {name for name, verdict in verdicts.items() if verdict.passed}
 
 
+@pytest.mark.slow
 def test_no_repair_scores_lower_than_a_plain_run(launcher, lesson):
     rng, compared = random.Random(lesson), 0
     for _ in range(NOTEBOOKS_A_LESSON):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.browser import CHROMIUM
 from tests.support.lessons import SAMPLE, keys, mlbyhand, telling_lines, untouched
 
-pytestmark = pytest.mark.xdist_group("site")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
 
 
 @pytest.fixture(scope="module")

@@ -29,6 +29,8 @@ from tests.support.term import (
     zipped_on,
 )
 
+pytestmark = pytest.mark.slow
+
 FIRST_NAMES = "Ada Bob Chloé Dmitri Efe Fay Gus Hana Iñigo Jo Kofi Łucja Mei Nils Omar".split()  # noqa: SIM905
 LAST_NAMES = [
     *(a + b for a, b in product(["Ash", "Berg", "Cole", "Øst"], ["by", "ton", "ley", "man"]))

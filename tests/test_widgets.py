@@ -77,6 +77,7 @@ def moves(session):
 
 
 @each_widget
+@pytest.mark.slow
 def test_every_control_works_to_its_ends(lesson_id, widget):
     session = open_widget(widget, lesson_id, answers(lesson_id))
     assert "the reference" not in session.screen.credit
@@ -101,6 +102,7 @@ def test_the_reference_stands_in_and_the_axes_are_labelled(lesson_id, widget):
 
 
 @each_driven_widget
+@pytest.mark.slow
 def test_wrong_or_endless_code_neither_breaks_it_nor_freezes_it(lesson_id, widget, monkeypatch):
     def endless(*_):
         deadline = time.process_time() + 2

@@ -217,6 +217,22 @@ def test_an_input_is_shown_so_that_copying_it_gives_the_case():
         ("ZeroDivisionError: float division by zero", "ZeroDivisionError: division by zero", True),
         ("numpy.AxisError: axis 1 is too big", "numpy.exceptions.AxisError: no axis 1", True),
         ("IndexError: index 3 is out of bounds", "IndexError: index 4 is out of bounds", False),
+        ("ValueError: math domain error", "ValueError: expected a positive input, got 0.0", True),
+        (
+            "ValueError: max() arg is an empty sequence",
+            "ValueError: max() iterable argument is empty",
+            True,
+        ),
+        (
+            "ValueError: too many values to unpack (expected 2)",
+            "ValueError: too many values to unpack (expected 2, got 3)",
+            True,
+        ),
+        (
+            "TypeError: object of type 'NoneType' has no len()",
+            "numpy.exceptions.AxisError: axis1: axis 0 is out of bounds for array of dimension 0",
+            True,
+        ),
         ("IndexError: index 3 is out of bounds", "KeyError: 3", False),
         (
             "ValueError: The truth value of an array is ambiguous",

@@ -12,6 +12,7 @@ from PIL import Image
 
 from mlbyhand.classroom import Lesson
 from mlbyhand.course.layout import Course
+from mlbyhand.marking.history import history_of
 from mlbyhand.marking.records import Status, Verdict
 from mlbyhand.widgets import knn
 from mlbyhand.widgets.toolkit import live_code, painter, widget
@@ -154,6 +155,14 @@ def test_a_caption_blames_the_rate_only_once_the_code_passes(name):
     exec(right, namespace)
     session.show()
     assert blame in session.frame.caption
+
+
+def test_the_reference_stands_in_for_an_answer_whose_cell_failed():
+    namespace = {}
+    history_of(namespace).note_unreadable("def knn_predict(", SyntaxError("never closed"))
+    session = open_widget(knn.k_slider, "02_knn", namespace)
+    assert not settle(session).failed
+    assert "the reference" in session.screen.credit
 
 
 def test_the_reference_calls_the_students_helper():

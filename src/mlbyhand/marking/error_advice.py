@@ -3,6 +3,8 @@
 import builtins
 import re
 
+# Between versions these keep neither their wording nor, for the first, their type.
+_ONE_CAUSE = {"used_none", "math_domain"}
 _LIBRARY_ERRORS = ("LinAlgError", "AxisError", "NotDifferentiable", "UFuncTypeError")
 _ABOUT_A_NAME = {
     "NameError": "name '{}' is not defined",
@@ -27,6 +29,17 @@ _ADVICE = (
         "list_for_array",
         "Your code treats a list as an array. Convert it with `np.array`: here, or in the "
         "function of yours that returned it.",
+    ),
+    (
+        "'NoneType'|axis1: axis 0 is out of bounds for array of dimension 0",
+        "used_none",
+        "Your code uses `None` as if it were a value. It comes from a function with no `return`, or "
+        "from one that works in place, such as `shuffle`, `sort` or `append`.",
+    ),
+    (
+        "math domain error|expected a (positive|nonnegative) input",
+        "math_domain",
+        "Your code takes the logarithm of zero, or the logarithm or root of a negative number.",
     ),
     (
         "^NameError",
@@ -101,14 +114,18 @@ def same_error(one: str, other: str) -> bool:
     """Whether two errors have one cause, although another numpy or Python may have worded one."""
     if one == other:
         return True
-    if _type_of(one) != _type_of(other):
+    kinds = {advice_on(one)[0], advice_on(other)[0]}
+    if len(kinds) == 1 and kinds <= _ONE_CAUSE:
+        return True
+    fewer, more = sorted(map(_FACT.findall, (one, other)), key=len)
+    if (
+        _type_of(one) != _type_of(other)
+        or fewer != more[: len(fewer)]
+        or len(kinds - {"error"}) > 1
+    ):
         return False
-    facts, other_facts = (_FACT.findall(error) for error in (one, other))
-    kinds = {advice_on(one)[0], advice_on(other)[0]} - {"error"}
-    if facts != other_facts or len(kinds) > 1:
-        return False
-    words, other_words = (set(re.findall(r"[a-z]{4,}", e.partition(":")[2])) for e in (one, other))
-    return bool(facts) or 2 * len(words & other_words) > min(len(words), len(other_words))
+    words = [set(re.findall(r"[a-z]{3,}", error.partition(":")[2])) for error in (one, other)]
+    return fewer == more != [] or 2 * len(words[0] & words[1]) >= max(1, min(map(len, words)))
 
 
 def _type_of(error: str) -> str:

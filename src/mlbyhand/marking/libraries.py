@@ -9,8 +9,11 @@ from mlbyhand.marking.reach import Use, home_of, uses
 from mlbyhand.marking.records import Inspection
 from mlbyhand.marking.student_code import Namespace
 
-# What every student and every grader has, besides Python's own.
-COURSE_LIBRARIES = ("numpy", "scipy", "sklearn", "autograd", "matplotlib", "gymnasium", "mlbyhand")
+# What every grader has, besides Python's own.
+COURSE_LIBRARIES = (
+    *("numpy", "scipy", "sklearn", "pandas"),
+    *("autograd", "matplotlib", "gymnasium", "mlbyhand"),
+)
 GRADIENT_MODULES = (
     *("autograd.wrap_util", "autograd.differential_operators", "autograd.core"),
     *("autograd.test_util", "autograd.misc.optimizers", "mlbyhand.classroom.gradients"),

@@ -14,6 +14,7 @@ HEADINGS = {
 SYMBOLS = {Status.PASSED: "✓", Status.FAILED: "✗", Status.NOT_ATTEMPTED: "○"}
 COLOURS = {Status.PASSED: "#009e73", Status.FAILED: "#d55e00", Status.NOT_ATTEMPTED: "#999999"}
 
+_PROSE_ROWS = ("Question", "You chose")
 _CELL = "text-align:left;vertical-align:top;padding:.15em 1em .15em 0"
 
 
@@ -30,12 +31,17 @@ def verdict_html(verdict: Verdict, heading: str = "") -> str:
     if verdict.evidence:
         rows = "".join(
             f'<tr style="background:none"><th style="{_CELL};white-space:nowrap">{label}</th>'
-            f'<td style="{_CELL}"><pre style="margin:0;background:none;white-space:pre-wrap">'
-            f"{html.escape(text)}</pre></td></tr>"
+            f'<td style="{_CELL}">{_cell(label, text)}</td></tr>'
             for label, text in verdict.evidence
         )
         body += f'<table style="margin:.5em 0 0;table-layout:auto;font-size:inherit">{rows}</table>'
     return panel(body, COLOURS[verdict.status])
+
+
+def _cell(label: str, text: str) -> str:
+    if label in _PROSE_ROWS:
+        return f'<div style="white-space:pre-wrap">{prose(text)}</div>'
+    return f'<pre style="margin:0;background:none;white-space:pre-wrap">{html.escape(text)}</pre>'
 
 
 def panel(body: str, colour: str) -> str:

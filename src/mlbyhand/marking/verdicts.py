@@ -65,12 +65,8 @@ def with_references(verdict: Verdict, helpers: tuple[str, ...]) -> Verdict:
     if not helpers or verdict.status is Status.NOT_ATTEMPTED:
         return verdict
     names = " and ".join(f"`{name}`" for name in helpers)
-    why = (
-        ""
-        if verdict.passed
-        else " What your code returned is not shown, as it could give that away."
-    )
-    return replace(verdict, notes=(f"Marked with the reference {names} in place of yours.{why}",))
+    why = "" if verdict.passed else ", so your code's output is not shown"
+    return replace(verdict, notes=(f"Marked with the reference {names} in place of yours{why}.",))
 
 
 def unwritten(key: Key, outcome: Outcome, quote: bool) -> Verdict:

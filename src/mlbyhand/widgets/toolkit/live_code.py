@@ -12,6 +12,7 @@ from mlbyhand.marking.observe import define
 from mlbyhand.marking.records import Status
 from mlbyhand.marking.render import as_code
 from mlbyhand.marking.student_code import functions_used
+from mlbyhand.marking.verdicts import CELL_FAILED
 from mlbyhand.runtime.public_checks import public_key
 
 Answer = Callable[..., Any]
@@ -56,7 +57,8 @@ class LiveCode:
 
     def _choose(self) -> None:
         verdicts = [self._lesson.verdict(name) for name in self._names]
-        usable = [v for v in verdicts if v.status is not Status.NOT_ATTEMPTED and not v.waits_for]
+        attempted = [v for v in verdicts if v.status is not Status.NOT_ATTEMPTED]
+        usable = [v for v in attempted if not v.waits_for and v.mistake != CELL_FAILED]
         self._functions = {verdict.name: self.namespace[verdict.name] for verdict in usable}
         self.failing = [verdict.name for verdict in usable if not verdict.passed]
         borrowed = [name for name in self._needs if name not in self._functions]

@@ -17,7 +17,7 @@ from tests.support.marking import lost, marked
 
 X = np.array([[1.0, 2.0, 4.0], [0.0, 5.0, 3.0]])
 READY_MADE = ["numpy.cov", "scipy.special.expit", "scipy.stats.norm", "pandas.DataFrame.cov"]
-KEY = Key("f", 1, [Case("", {"X": X}, np.cov(X))], ready_made=READY_MADE)
+KEY = Key("f", 1, [Case("", {"X": X}, np.cov(X))], ready_made=READY_MADE, allowed=[])
 BY_HAND = "(Z := X - X.mean(1)[:, None]) @ Z.T / 2"
 
 

@@ -6,6 +6,7 @@ import inspect
 import runpy
 import shutil
 import subprocess
+from dataclasses import replace
 
 import jupytext
 import nbformat
@@ -13,9 +14,10 @@ import pytest
 
 from mlbyhand.course.index import read_index
 from mlbyhand.course.layout import COURSE, Course
+from mlbyhand.marking.otter_file import read_keys
 from tests.support.environments import borrowing_environment
 from tests.support.grading import grade, write_files
-from tests.support.lessons import answers, mlbyhand
+from tests.support.lessons import answers, mlbyhand, verdict
 
 SAVED = COURSE.root / "tests/saved"
 pytestmark = pytest.mark.xdist_group("released")
@@ -70,6 +72,15 @@ def test_a_released_handouts_test_files_still_mark(handout_then):
             test(answers(lesson))
             with pytest.raises(AssertionError, match=name):
                 test(answers(lesson, f"{name} = lambda *inputs: None"))
+
+
+def test_a_released_key_refuses_none_of_the_code_that_its_lesson_supplies(handout_then):
+    """It lists no exceptions to the rule for libraries, so that rule cannot be applied to it."""
+    (key,) = read_keys(handout_then.tests / "error_rate.py")
+    answer = "from mlbyhand.classroom.datasets import penguins\n"
+    answer += "def error_rate(a, b): return penguins and np.mean(a != b)"
+    assert verdict(key, answers("00_welcome", answer)).passed
+    assert not verdict(replace(key, allowed=[]), answers("00_welcome", answer)).passed
 
 
 @pytest.mark.slow

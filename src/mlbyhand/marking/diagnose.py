@@ -26,7 +26,7 @@ def diagnose(outcome: Outcome, expected: Any, key: Key) -> Diagnosis:
             return Diagnosis(
                 "too_slow",
                 f"Your code was still running after {key.seconds:g} seconds, so it was stopped. "
-                "Look for a loop whose condition never becomes false.",
+                "Look for a loop that never ends, or that does far more work than it needs to.",
             )
         case Event.OUT_OF_MEMORY:
             return Diagnosis(

@@ -29,6 +29,8 @@ _NOT_MODELS = ("sklearn.base", "sklearn.preprocessing", "sklearn.feature_extract
 
 def borrowings(namespace: Namespace, rule: Inspection) -> Iterator[tuple[Use, str]]:
     """Each use that breaks the rule, with what to say of it."""
+    if rule.allowed is None:
+        return
     found = list(uses(namespace.get(rule.name), rule.name, rule.helpers))
     packages = {home_of(use.value).partition(".")[0] for use in found}
     ready_made = [thing for name in rule.ready_made for thing in _loaded(name)]
@@ -63,10 +65,9 @@ def _refused_everywhere(value: Any) -> str:
         return "which works out gradients for you"
     if _is_within(home, "mlbyhand") and callable(value) and home != _PART_OF_NUMPY:
         return "which is the course's own code, and not something that this lesson gives you"
-    if _is_within(home, "sklearn") and not _is_within(home, *_NOT_MODELS):
-        return "which is a scikit-learn model" * _is_among(
-            value, _loaded("sklearn.base.BaseEstimator")
-        )
+    may_be_a_model = _is_within(home, "sklearn") and not _is_within(home, *_NOT_MODELS)
+    if may_be_a_model and _is_among(value, _loaded("sklearn.base.BaseEstimator")):
+        return "which is a scikit-learn model"
     return ""
 
 

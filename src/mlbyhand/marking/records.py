@@ -84,7 +84,8 @@ class Key:
     seconds: float = 3.0
     vectorised: bool = False
     ready_made: list[str] = field(default_factory=list)  # dotted names that do its whole job
-    allowed: list[str] = field(default_factory=list)  # exceptions to the rule for libraries
+    # Exceptions to the rule for libraries. A key that was released without the rule has None.
+    allowed: list[str] | None = None
     question: str = ""  # a concept question as the lesson asks it,
     options: dict[str, str] = field(default_factory=dict)  # and its choices
     choices: dict[str, str] = field(default_factory=dict)  # a concept question's explanations
@@ -118,7 +119,7 @@ class Inspection:
     name: str
     helpers: list[str] = field(default_factory=list)  # exercises, which answer for themselves
     ready_made: list[str] = field(default_factory=list)
-    allowed: list[str] = field(default_factory=list)
+    allowed: list[str] | None = None
     seconds: float = 20.0  # it imports whatever the answer would
 
 

@@ -36,9 +36,11 @@ def serve(
         return
     _seed_everything()
     sys.path.append(os.getcwd())  # for `%%writefile helpers.py`
+    # Never touched, this costs no memory, but keeps the cells from reaching the limit.
+    kept_for_exercises = mmap.mmap(-1, EXERCISE_BYTES)
     with contextlib.suppress(ChannelError):
         channel.send("")
-        _run_script(channel.receive(), shell, channel)
+        _run_script(channel.receive(), shell, channel, kept_for_exercises)
         while True:
             request = channel.receive()
             answer = _search if isinstance(request, Search) else observe
@@ -52,10 +54,11 @@ def _seed_everything() -> None:
     vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits  # for default_rng()
 
 
-def _run_script(script: Script, shell: UnattendedShell, channel: Channel) -> None:
+def _run_script(
+    script: Script, shell: UnattendedShell, channel: Channel, kept_for_exercises: mmap.mmap
+) -> None:
     replay = Replay(shell, script.repair)
-    # Never touched, this costs no memory, but keeps the cells from reaching the limit.
-    with mmap.mmap(-1, EXERCISE_BYTES) as kept_for_exercises:
+    with kept_for_exercises:
         for number, statement in enumerate(replay.statements(script.cells, script.dormant)):
             if number in script.skipped:
                 replay.leave_out(statement)

@@ -81,7 +81,8 @@ class Replay:
         if self._repair and self._would_erase_an_answer(node):
             self.repaired = True
             return
-        before = {name: self.namespace.get(name) for name in self._definitions}
+        is_import = isinstance(node, ast.Import | ast.ImportFrom)
+        at_risk = self._answers_in_place() if is_import else set()
         try:
             # The shell's compiler remembers `from __future__` imports.
             compile_: Any = self._shell.compile
@@ -91,13 +92,9 @@ class Replay:
         except (Exception, SystemExit, KeyboardInterrupt) as error:
             self._note_failure(statement, _fault_of(statement, error))
             return
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            self._imported_over |= {
-                name: self.namespace.get(name)
-                for name, definition in self._definitions.items()
-                if before[name] is definition is not self.namespace.get(name)
-                and not self._blanks.get(name)
-            }
+        if at_risk:
+            replaced = at_risk - self._answers_in_place()
+            self._imported_over |= {name: self.namespace.get(name) for name in replaced}
         self._blanks |= dict.fromkeys(names_bound(node), count_blanks(node))
         self._history.note_success(node)
         self._history.note_binding(node, statement.cell, statement.lines)
@@ -121,6 +118,14 @@ class Replay:
             if shadows and any(re.search(rf"(?<![\w.]){name}\(", text) for text in self._sources):
                 del self.namespace[name]
                 self.repaired = True
+
+    def _answers_in_place(self) -> set[str]:
+        """The names that still stand for a definition of the student's that has no blank."""
+        return {
+            name
+            for name, definition in self._definitions.items()
+            if self.namespace.get(name) is definition and not self._blanks.get(name)
+        }
 
     def _note_failure(self, statement: Statement, fault: Fault) -> None:
         if statement.cell:  # text may only look like code

@@ -3,6 +3,10 @@
 import builtins
 import re
 
+WHAT_GRADERS_HAVE = (
+    "Graders have Python's own library, numpy, scipy and scikit-learn, and no file of yours but "
+    "the notebook."
+)
 # Between versions these keep neither their wording nor, for the first, their type.
 _ONE_CAUSE = {"used_none", "math_domain"}
 _LIBRARY_ERRORS = ("LinAlgError", "AxisError", "NotDifferentiable", "UFuncTypeError")
@@ -50,8 +54,7 @@ _ADVICE = (
     (
         "^ModuleNotFoundError",
         "not_installed",
-        "Your code imports something that is misspelt, or not installed here. Graders have Python's "
-        "own library, numpy, scipy and scikit-learn, and no file of yours but the notebook.",
+        f"Your code imports something that is misspelt, or not installed here. {WHAT_GRADERS_HAVE}",
     ),
     (
         "^UnboundLocalError",

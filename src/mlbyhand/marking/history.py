@@ -90,10 +90,7 @@ def count_blanks(node: ast.stmt) -> int:
         case ast.ClassDef():
             return sum(map(count_blanks, node.body))
         case ast.FunctionDef():
-            before_returning = itertools.takewhile(
-                lambda part: not isinstance(part, ast.Return), node.body
-            )
-            for place, part in enumerate(before_returning):
+            for place, part in enumerate(node.body):
                 if isinstance(part, ast.Raise) and "NotImplementedError" in ast.unparse(part):
                     earlier = (inner for above in node.body[:place] for inner in ast.walk(above))
                     return int(not any(isinstance(inner, ast.Return) for inner in earlier))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from mlbyhand.course.layout import COURSE
+from mlbyhand.marking.error_advice import WHAT_GRADERS_HAVE
 from mlbyhand.marking.libraries import uncertain_libraries
 from mlbyhand.marking.mark import verdict_on
 from mlbyhand.marking.otter_file import read_keys
@@ -39,7 +40,4 @@ def public_verdict(name: str, namespace: Namespace) -> Verdict:
 def library_caution(name: str, namespace: Namespace) -> str:
     if not (libraries := uncertain_libraries(name, namespace)):
         return ""
-    return (
-        f"`{name}` needs {as_code(libraries)}, which a grader may not have. Graders have Python's "
-        "own library, numpy, scipy and scikit-learn, and no file of yours but the notebook."
-    )
+    return f"`{name}` needs {as_code(libraries)}, which a grader may not have. {WHAT_GRADERS_HAVE}"
